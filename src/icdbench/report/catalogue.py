@@ -1,0 +1,54 @@
+"""The kinds of table and figure that a suite can list, each imported only when it is asked for."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+
+from icdbench.errors import unknown
+from icdbench.report.artefacts import Figure, Table
+
+TABLES = (
+    "ablation",
+    "claims",
+    "cohort-metrics",
+    "comparisons",
+    "corpus",
+    "false-positives",
+    "funnel",
+    "important-words",
+    "label-counts",
+    "paper-metrics",
+    "per-label",
+    "prevalence-tests",
+    "published-2021",
+    "purge",
+    "replication",
+    "usual-metrics",
+)
+FIGURES = (
+    "bootstrap",
+    "calibration",
+    "coherence",
+    "cohort-flow",
+    "critical-difference",
+    "curves",
+    "demographics",
+    "merging",
+    "notes-per-patient",
+    "purged-pair",
+    "search",
+    "topics",
+    "transfer-curves",
+    "tsne",
+)
+KINDS = {
+    kind: f"icdbench.report.{package}.{kind.replace('-', '_')}:build"
+    for package, kinds in (("tables", TABLES), ("figures", FIGURES))
+    for kind in kinds
+}
+
+
+def builder(kind: str) -> Callable[..., Table | Figure]:
+    """The function `(run, **options)` that makes this kind, or raises `Missing`."""
+    if kind not in KINDS:
+        raise unknown("kind of artefact", kind, KINDS)
+    return resolve_name(KINDS[kind])

@@ -1,0 +1,1 @@
+"""Tables and figures written out as LaTeX, Markdown, images and PDF."""

@@ -1,0 +1,27 @@
+"""CSV files that are safe to open in a spreadsheet."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from icdbench.files import atomic
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write UTF-8 CSV, with an apostrophe before any text that could act as a formula.
+
+    Numbers, negative ones included, are written as they are. The index is left out.
+    """
+    safe = frame.copy()
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = frame[name].astype(object).map(_as_text)
+    with atomic(path) as temporary:
+        # With CRLF as the line end, a cell holding either character is quoted.
+        safe.rename(columns=_as_text).to_csv(temporary, index=False, lineterminator="\r\n")
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
