@@ -1,0 +1,83 @@
+"""The records that a run folder is made of."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+
+from icdbench.suites.schema import Suite
+
+FORMAT = 1
+CELL_COLUMNS = ["cohort", "aggregation", "embedding", "classifier"]
+RESULT_COLUMNS = [
+    *("dataset", "cohort", "protocol", "aggregation", "embedding", "classifier"),
+    *("variant", "resample", "split", "label", "metric", "value"),
+]
+INTERVAL_COLUMNS = [*CELL_COLUMNS, "split", "label", "metric", "value", "low", "high", "draws"]
+
+# The split that stands for the mean over the folds.
+CV = "cv"
+# The aggregation and embedding of a model that was trained elsewhere.
+OUTSIDE = "outside"
+
+
+class Cell(NamedTuple):
+    """One model on one cohort."""
+
+    cohort: str
+    aggregation: str
+    embedding: str
+    classifier: str
+
+    @property
+    def name(self) -> str:
+        return "/".join(self)
+
+
+class Scores(NamedTuple):
+    """A model's output on one split. `rows` index the run's documents."""
+
+    rows: np.ndarray
+    scores: np.ndarray
+    predictions: np.ndarray
+
+
+class CellRecord(BaseModel):
+    cell: Cell
+    key: str = ""  # names the scores file; cells that are one computation share it
+    error: str | None = None
+    titles: dict[str, str] = {}  # by kind
+    parameters: dict[str, dict[str, Any]] = {}  # by kind, defaults included
+    chosen: dict[str, dict[str, Any]] = {}  # by split: the searched settings' values
+
+
+class DataRecord(BaseModel):
+    dataset: str
+    title: str
+    citation: str
+    version: str
+    layout: str
+    public: bool
+    synthetic: bool
+    files: dict[str, str]  # role → fingerprint
+    raised: list[str] = []  # synthetic codes made more frequent than in the paper
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    identity: str  # of the data, settings and seed
+    suite: Suite
+    data: DataRecord
+    transfer: DataRecord | None = None
+    vectors: str | None = None  # the vector file's fingerprint
+    packages: dict[str, str]
+    cells: list[CellRecord] = []
+
+    @property
+    def synthetic(self) -> bool:
+        return self.data.synthetic or bool(self.transfer and self.transfer.synthetic)
+
+    @property
+    def dataset(self) -> str:
+        """The data set's name as results show it."""
+        return f"synthetic-{self.data.dataset}" if self.data.synthetic else self.data.dataset
