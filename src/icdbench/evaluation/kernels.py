@@ -1,0 +1,79 @@
+"""Weighted passes over documents, for many draws at once.
+
+`weights` is groups × draws, of uint8. Every inner loop runs along one of its rows, so it compiles
+to SIMD, and draws never mix: a draw's result is the same however many are computed beside it.
+"""
+
+import numpy as np
+from numba import njit
+
+
+@njit(cache=True, inline="always")
+def _add(total: np.ndarray, weights: np.ndarray, group: int) -> None:
+    row = weights[group]
+    for draw in range(len(row)):
+        total[draw] += row[draw]
+
+
+@njit(cache=True)
+def weighted_counts(flags: np.ndarray, group: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weight of the flagged documents in each column of `flags`: columns × draws."""
+    totals = np.zeros((flags.shape[1], weights.shape[1]), np.int32)
+    for document in range(flags.shape[0]):
+        for column in range(flags.shape[1]):
+            if flags[document, column]:
+                _add(totals[column], weights, group[document])
+    return totals
+
+
+@njit(cache=True, error_model="numpy")
+def weighted_mean(values: np.ndarray, group: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each draw's mean of the values that are not NaN."""
+    total = np.zeros(weights.shape[1])
+    count = np.zeros(weights.shape[1], np.int32)
+    for document, value in enumerate(values):
+        if not np.isnan(value):
+            row = weights[group[document]]
+            for draw in range(len(row)):
+                total[draw] += value * row[draw]
+                count[draw] += row[draw]
+    return total / count
+
+
+@njit(cache=True, error_model="numpy")
+def walk_ranking(
+    group: np.ndarray, positive: np.ndarray, ends_tie: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Lower the threshold through one label's ranking; the rows are the fields of `Curve`."""
+    draws = weights.shape[1]
+    positives, negatives = np.zeros(draws, np.int32), np.zeros(draws, np.int32)
+    tied_positives, tied_negatives = np.zeros(draws, np.int32), np.zeros(draws, np.int32)
+    misordered, precision_sum = np.zeros(draws), np.zeros(draws)
+    start, tie_has_positive = 0, False
+    for last in range(len(group)):
+        tie_has_positive |= positive[last]
+        if not ends_tie[last]:
+            continue
+        for rank in range(start, last + 1):
+            if positive[rank]:
+                _add(tied_positives, weights, group[rank])
+            elif tie_has_positive:
+                _add(tied_negatives, weights, group[rank])
+            else:
+                _add(negatives, weights, group[rank])
+        # Both areas grow only at a positive, so other thresholds cost one integer addition.
+        if tie_has_positive:
+            for draw in range(draws):
+                gained, tied = float(tied_positives[draw]), float(tied_negatives[draw])
+                misordered[draw] += gained * (negatives[draw] + tied / 2)
+                positives[draw] += tied_positives[draw]
+                negatives[draw] += tied_negatives[draw]
+                found = float(positives[draw])
+                precision_sum[draw] += gained * found / max(found + negatives[draw], 1.0)
+                tied_positives[draw] = tied_negatives[draw] = 0
+        start, tie_has_positive = last + 1, False
+    curve = np.empty((4, draws))
+    for draw in range(draws):
+        curve[0, draw], curve[1, draw] = positives[draw], negatives[draw]
+        curve[2, draw], curve[3, draw] = misordered[draw], precision_sum[draw]
+    return curve

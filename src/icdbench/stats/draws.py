@@ -1,0 +1,49 @@
+"""Bootstrap draws: how often each group is picked, from a seed alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numba import njit
+
+BLOCK = 256  # draws held at once; memory is this many bytes per group
+_TILE = 32  # draws counted together, before they are turned to lie along rows
+
+
+def weight_blocks(n_groups: int, draws: int, seed: int, fold: int) -> Iterator[np.ndarray]:
+    """Blocks of groups × draws. Asking for more draws leaves the earlier ones as they were."""
+    keys = np.random.SeedSequence([seed, fold]).generate_state(draws, np.uint64)
+    for start in range(0, draws, BLOCK):
+        yield _pick_groups(n_groups, keys[start : start + BLOCK])
+
+
+@njit(cache=True)
+def _pick_groups(n_groups: int, keys: np.ndarray) -> np.ndarray:
+    # A byte is enough: the chance that a group is picked 256 times is below 1 / 256!.
+    weights = np.empty((n_groups, len(keys)), np.uint8)
+    picks = np.empty(n_groups, np.uint32)
+    for first in range(0, len(keys), _TILE):
+        tile = np.zeros((min(_TILE, len(keys) - first), n_groups), np.uint8)
+        for draw in range(len(tile)):
+            key, counts = keys[first + draw], tile[draw]
+            for pick in range(n_groups):
+                picks[pick] = _uniform(key, pick, n_groups)
+            for group in picks:
+                counts[group] += 1
+        for group in range(n_groups):
+            row = weights[group, first:]
+            for draw in range(len(tile)):
+                row[draw] = tile[draw, group]
+    return weights
+
+
+@njit(cache=True, inline="always")
+def _uniform(key: np.uint64, position: int, limit: int) -> np.uint64:
+    """SplitMix64's output at a position, scaled to [0, limit).
+
+    It has no state, so it runs in SIMD. With NumPy's generators, picking the groups would take
+    longer than scoring them.
+    """
+    bits = key + np.uint64(position) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return ((bits >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)
