@@ -12,7 +12,7 @@ from typing import NamedTuple
 from icdbench.text.cues_lexicon import KINDS, SEPARATOR, lexicon
 from icdbench.text.sentence_spans import Span, sentences
 
-__all__ = ["KINDS", "Scope", "find_scopes", "sentences"]
+__all__ = ["KINDS", "Scope", "aligned_lower", "find_scopes", "sentences"]
 
 _REACH = 250  # characters; bounds the harm of a note with no punctuation
 _CLOSED_LIST = re.compile(r",[^,]*?\b(?:or|nor|and)\b[^,]*(?=,)")
@@ -52,12 +52,17 @@ def find_scopes(text: str) -> list[Scope]:
     list of Scope
         In order of their start. Scopes may overlap: "no family history of gout" has two.
     """
-    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    lowered = aligned_lower(text)
     spans = sentences(text)
     scopes = list(_sections(lowered))
     for (sentence, kind), cues in _cues_by_sentence(lowered, spans).items():
         scopes.extend(_governed(lowered, spans[sentence], kind, cues))
     return sorted(scope for scope in scopes if _LETTER.search(lowered, scope.start, scope.end))
+
+
+def aligned_lower(text: str) -> str:
+    """Lower-case a text so that every offset stays valid."""
+    return text.replace("İ", "i").lower()  # the one letter whose lower case is longer
 
 
 def _cues_by_sentence(text: str, spans: list[Span]) -> dict[tuple[int, str], list[_Cue]]:

@@ -1,0 +1,1 @@
+"""What a fitted model has learned: its words, its evidence, its mistakes and its map."""

@@ -1,0 +1,131 @@
+"""The sentence of a note that best supports a prediction, and the context that it stands in."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from icdbench.text.cues import KINDS, aligned_lower, find_scopes, sentences
+
+_WIDTH = 300  # characters of a long sentence that are shown
+_WORDS = 5
+_MINOR = 0.25  # a word with less than this share of the top weight is not worth showing
+
+
+class Evidence(NamedTuple):
+    """What a note says for one label.
+
+    Attributes
+    ----------
+    sentence : str
+        On one line, and cut to its strongest part if long. Empty if no word speaks for the label.
+    highlights : list of (start, end)
+        Where the driving words are in ``sentence``.
+    words : list of str
+        The driving words of the whole note, strongest first.
+    flags : list of str
+        The kinds of cue that govern the strongest word of the sentence.
+    offset : int
+        Where that word is in the note.
+    """
+
+    sentence: str
+    highlights: list[tuple[int, int]]
+    words: list[str]
+    flags: list[str]
+    offset: int
+
+
+class _Mention(NamedTuple):
+    start: int
+    end: int
+    phrase: str
+    weight: float
+
+
+class Note:
+    """A text whose sentences and cues are found once, and then asked about any label."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._lowered = aligned_lower(text)
+        self._sentences = sentences(text)
+        self._starts = [start for start, _ in self._sentences]
+        self._governed = np.zeros((len(text), len(KINDS)), dtype=bool)
+        for scope in find_scopes(text):
+            self._governed[scope.start : scope.end, KINDS.index(scope.kind)] = True
+
+    def evidence(self, weights: Iterable[tuple[str, float]]) -> Evidence:
+        """Choose the evidence, given the weight of words or phrases as the text spells them.
+
+        The sentence is one that holds the strongest word: an affirmed mention if there is one,
+        so that a flag means that the note never states the finding plainly.
+        """
+        mentions = self._mentions(weights)
+        if not mentions:
+            return Evidence("", [], [], [], 0)
+        by_sentence = defaultdict(list)
+        for mention in mentions:
+            by_sentence[self._sentence_of(mention)].append(mention)
+        support = {
+            sentence: sum({mention.phrase: mention.weight for mention in found}.values())
+            for sentence, found in by_sentence.items()
+        }
+        key = max(
+            (mention for mention in mentions if mention.phrase == mentions[0].phrase),
+            key=lambda mention: (-len(self._flags(mention)), support[self._sentence_of(mention)]),
+        )
+        sentence, highlights = self._excerpt(key, by_sentence[self._sentence_of(key)])
+        words = list(dict.fromkeys(" ".join(mention.phrase.split()) for mention in mentions))
+        return Evidence(sentence, highlights, words, self._flags(key), key.start)
+
+    def _mentions(self, weights: Iterable[tuple[str, float]]) -> list[_Mention]:
+        """Every occurrence of the few strongest phrases, strongest first."""
+        found: dict[str, list[_Mention]] = {}
+        floor = 0.0
+        for written, weight in sorted(weights, key=lambda pair: (-pair[1], pair[0])):
+            if weight <= floor or len(found) == _WORDS:
+                break
+            phrase = aligned_lower(written).strip()
+            if phrase and phrase not in found and (spans := list(self._occurrences(phrase))):
+                found[phrase] = [_Mention(*span, phrase, weight) for span in spans]
+                floor = max(floor, _MINOR * weight)
+        return [mention for mentions in found.values() for mention in mentions]
+
+    def _occurrences(self, phrase: str) -> Iterator[tuple[int, int]]:
+        text = self._lowered
+        start = text.find(phrase)
+        while start >= 0:
+            end = start + len(phrase)
+            if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+                yield start, end
+            start = text.find(phrase, end)
+
+    def _sentence_of(self, mention: _Mention) -> int:
+        return bisect_right(self._starts, mention.start) - 1
+
+    def _flags(self, mention: _Mention) -> list[str]:
+        governed = self._governed[mention.end - 1]
+        return [kind for kind, applies in zip(KINDS, governed, strict=True) if applies]
+
+    def _excerpt(
+        self, key: _Mention, mentions: list[_Mention]
+    ) -> tuple[str, list[tuple[int, int]]]:
+        first, last = self._sentences[self._sentence_of(key)]
+        start = max(first, min(key.start - _WIDTH // 2, last - _WIDTH))
+        end = max(key.end, min(last, start + _WIDTH))
+        marked = np.zeros(len(self._text), dtype=bool)
+        for mention in mentions:
+            marked[mention.start : mention.end] = True
+        # Flatten the line breaks, keeping each character's mark beside it.
+        shown = [
+            at
+            for at in range(start, end)
+            if not (self._text[at].isspace() and self._text[at - 1].isspace())
+        ]
+        body = "".join(" " if self._text[at].isspace() else self._text[at] for at in shown)
+        head, tail = "…" * (start > first), "…" * (end < last)
+        edges = np.flatnonzero(np.diff(marked[shown], prepend=False, append=False)) + len(head)
+        return head + body + tail, [(int(a), int(b)) for a, b in edges.reshape(-1, 2)]
