@@ -1,0 +1,1 @@
+"""Multi-label classifiers, as scikit-learn estimators, and the work they share."""

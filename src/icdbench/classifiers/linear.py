@@ -1,0 +1,151 @@
+"""L2 logistic regression for every label at once."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit
+
+from icdbench.classifiers.base import ProbabilityClassifier, as_matrix
+from icdbench.classifiers.newton import minimise
+from icdbench.classifiers.products import select_rows
+from icdbench.classifiers.records import Fold, FoldScores
+from icdbench.classifiers.simd import padded
+from icdbench.errors import InputError
+
+_LABELS_AT_ONCE = 32
+
+Solution = tuple[np.ndarray, np.ndarray]
+
+
+class LogisticOvR(ProbabilityClassifier):
+    """One logistic regression per label, with the objective of scikit-learn's.
+
+    Parameters
+    ----------
+    C : float
+        Inverse strength of the L2 penalty. The intercept is not penalised.
+    class_weight : None, "balanced" or float
+        A number is the weight of a positive row; a negative one weighs 1.
+    tol : float
+        Stop once a Newton step gains less than this share of the objective.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (labels, features)
+    intercept_ : ndarray of shape (labels,)
+    """
+
+    def __init__(
+        self, C: float = 1.0, class_weight: str | float | None = None, tol: float = 1e-6
+    ) -> None:
+        self.C = C
+        self.class_weight = class_weight
+        self.tol = tol
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from X and y. A row of weight n counts as n copies of it."""
+        X, Y = self._training_data(X, y)
+        weights = np.ones(len(Y)) if sample_weight is None else np.asarray(sample_weight, float)
+        if weights.shape != (len(Y),) or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise InputError("sample_weight must hold one finite number, 0 or more, for each row.")
+        self._solve(X, np.arange(len(Y)), Y, weights)
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Log-odds, with a column per label."""
+        margins = self._margins(self._query_data(X))
+        return margins if self.multilabel_ else margins[:, 0]
+
+    def _check_settings(self) -> None:
+        self._require_positive("C", "tol")
+        if isinstance(self.class_weight, str) and self.class_weight != "balanced":
+            raise InputError(
+                f"LogisticOvR: class_weight must be 'balanced' or the weight of a positive row, "
+                f"not {self.class_weight!r}."
+            )
+        if self.class_weight not in (None, "balanced"):
+            self._require_positive("class_weight")
+
+    def _solve(
+        self,
+        X: Any,
+        rows: np.ndarray,
+        Y: np.ndarray,
+        weights: np.ndarray,
+        start: Solution | None = None,
+    ) -> None:
+        """Fit ``X[rows]`` to Y, from an earlier solution if there is one."""
+        drawn = weights > 0
+        if not drawn.any():
+            raise InputError("All sample weights are zero. Give some row a weight above zero.")
+        features, Y, weights = select_rows(X, rows[drawn]), Y[drawn], weights[drawn]
+        positives, negatives = weights @ Y, weights @ ~Y
+        varying = (positives > 0) & (negatives > 0)
+        self.coef_ = np.zeros((Y.shape[1], X.shape[1]))
+        # A constant label has no finite optimum. It keeps these odds, smoothed by half a row.
+        self.intercept_ = np.log((positives + 0.5) / (negatives + 0.5))
+
+        for panel in _panels(np.flatnonzero(varying)):
+            positive, negative = self._class_weights(positives[panel], negatives[panel])
+            cost = self.C * weights[:, None] * np.where(Y[:, panel], positive, negative)
+            if start is None:
+                coef = _widen(self.coef_[panel].T)
+                intercept = _widen(
+                    np.log(positive * positives[panel] / negative / negatives[panel])
+                )
+            else:
+                coef, intercept = _widen(start[0][panel].T), _widen(start[1][panel])
+            minimise(features, _widen(Y[:, panel]), _widen(cost), coef, intercept, self.tol)
+            self.coef_[panel] = coef.T[: len(panel)]
+            self.intercept_[panel] = intercept[: len(panel)]
+
+    def _class_weights(self, positives: np.ndarray, negatives: np.ndarray) -> tuple[Any, Any]:
+        if self.class_weight == "balanced":
+            half = (positives + negatives) / 2
+            return half / positives, half / negatives
+        return self.class_weight or 1.0, 1.0
+
+    def _margins(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
+        features = select_rows(X, np.arange(X.shape[0]) if rows is None else rows)
+        parts = [
+            features.times(_widen(self.coef_[panel].T))[:, : len(panel)]
+            for panel in _panels(np.arange(len(self.coef_)))
+        ]
+        return np.hstack(parts) + self.intercept_
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return expit(self._margins(X))
+
+    def _score_fold(self, fold: Fold, in_sample: bool) -> FoldScores:
+        return self._score_rows(self._fit_fold(fold), fold, in_sample)
+
+    def _score_resamples(self, fold: Fold, counts: np.ndarray) -> Iterator[FoldScores]:
+        # All start from the fit to every row, so that none depends on the one before it.
+        X, Y = self._fit_fold(fold), fold.y_train
+        start = (self.coef_, self.intercept_)
+        for drawn in counts:
+            self._solve(X, fold.train, Y, drawn.astype(float), start)
+            yield self._score_rows(X, fold, in_sample=False)
+
+    def _fit_fold(self, fold: Fold) -> Any:
+        self._check_settings()
+        X = as_matrix(fold.X)
+        self._solve(X, fold.train, fold.y_train, np.ones(len(fold.train)))
+        return X
+
+    def _score_rows(self, X: Any, fold: Fold, in_sample: bool) -> FoldScores:
+        answers = self._answers(lambda rows: expit(self._margins(X, rows)), fold, in_sample)
+        return replace(answers, coef=self.coef_.astype(np.float32))
+
+
+def _panels(labels: np.ndarray) -> list[np.ndarray]:
+    return [labels[at : at + _LABELS_AT_ONCE] for at in range(0, len(labels), _LABELS_AT_ONCE)]
+
+
+def _widen(array: np.ndarray) -> np.ndarray:
+    """A C-ordered copy, with zero columns up to a width that the kernels take."""
+    wide = np.zeros((*array.shape[:-1], padded(array.shape[-1])), array.dtype)
+    wide[..., : array.shape[-1]] = array
+    return wide

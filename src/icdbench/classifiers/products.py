@@ -1,0 +1,142 @@
+"""Products of chosen rows of a feature matrix with a narrow dense matrix.
+
+One pass over the features serves every column of the narrow matrix: all labels, or all hidden
+units. Its width must be a multiple of `simd.BLOCK`, and at most `MAX_WIDTH` to be fast.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from icdbench.classifiers.simd import add_scaled, blocks_of, load, multiply, store, zeros
+
+MAX_WIDTH = 128
+_DENSE_CHUNK = 4096
+
+Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
+Blocks = tuple[int, ...]
+
+
+def aligned_zeros(rows: int, width: int, dtype: Any) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size = rows * width * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(rows, width)
+
+
+class DenseRows:
+    """``X[rows]`` of an array, multiplied by BLAS."""
+
+    def __init__(self, X: np.ndarray, rows: np.ndarray) -> None:
+        self.X = X[rows]
+        self.n_features, self.dtype = X.shape[1], X.dtype
+
+    def times(self, V: np.ndarray) -> np.ndarray:
+        """X V."""
+        return self.X @ V
+
+    def transposed_times(self, R: np.ndarray, out: np.ndarray) -> None:
+        """Write Xᵀ R over the zeros in ``out``."""
+        np.matmul(self.X.T, R, out=out)
+
+    def squares_transposed_times(self, R: np.ndarray, out: np.ndarray) -> None:
+        """Write (X ∘ X)ᵀ R over the zeros in ``out``."""
+        for start in range(0, len(R), _DENSE_CHUNK):
+            chunk = slice(start, start + _DENSE_CHUNK)
+            out += np.square(self.X[chunk]).T @ R[chunk]
+
+    def sandwich(self, V: np.ndarray, offset: np.ndarray, D: np.ndarray, out: np.ndarray) -> None:
+        """Write Xᵀ (D ∘ (X V + offset)) over the zeros in ``out``."""
+        inner = self.X @ V
+        inner += offset
+        inner *= D
+        np.matmul(self.X.T, inner, out=out)
+
+
+class SparseRows:
+    """``X[rows]`` of a CSR matrix, never copied. The methods are those of `DenseRows`."""
+
+    def __init__(self, X: Any, rows: np.ndarray) -> None:
+        self.csr = (_frozen(X.indptr, np.int64), _frozen(X.indices), _frozen(X.data))
+        self.rows = _frozen(rows, np.int64)
+        self.n_features, self.dtype = X.shape[1], X.dtype
+
+    def times(self, V: np.ndarray) -> np.ndarray:
+        out = np.empty((len(self.rows), V.shape[1]), V.dtype)
+        _gather(self.csr, self.rows, V, out, blocks_of(V.shape[1]))
+        return out
+
+    def transposed_times(self, R: np.ndarray, out: np.ndarray) -> None:
+        _scatter(self.csr, self.rows, R, False, out, blocks_of(R.shape[1]))
+
+    def squares_transposed_times(self, R: np.ndarray, out: np.ndarray) -> None:
+        _scatter(self.csr, self.rows, R, True, out, blocks_of(R.shape[1]))
+
+    def sandwich(self, V: np.ndarray, offset: np.ndarray, D: np.ndarray, out: np.ndarray) -> None:
+        _sandwich(self.csr, self.rows, V, offset, D, out, blocks_of(V.shape[1]))
+
+
+Rows = DenseRows | SparseRows
+
+
+def select_rows(X: Any, rows: np.ndarray) -> Rows:
+    """``X[rows]``, ready to be multiplied."""
+    return SparseRows(X, rows) if sparse.issparse(X) else DenseRows(X, rows)
+
+
+def _frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:
+    # numba would compile each kernel again for read-only (memory-mapped) arrays.
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+@njit(cache=True)
+def _row_entries(csr: Csr, row: int) -> tuple[np.ndarray, np.ndarray]:
+    starts, columns, values = csr
+    return columns[starts[row] : starts[row + 1]], values[starts[row] : starts[row + 1]]
+
+
+@njit(cache=True)
+def _gather(csr: Csr, rows: np.ndarray, V: np.ndarray, out: np.ndarray, blocks: Blocks) -> None:
+    for i in range(len(rows)):
+        columns, values = _row_entries(csr, rows[i])
+        total = zeros(V, blocks)
+        for j in range(len(columns)):
+            total = add_scaled(total, values[j], load(V, columns[j], blocks))
+        store(out, i, total)
+
+
+@njit(cache=True)
+def _scatter(
+    csr: Csr, rows: np.ndarray, R: np.ndarray, square: bool, out: np.ndarray, blocks: Blocks
+) -> None:
+    for i in range(len(rows)):
+        columns, values = _row_entries(csr, rows[i])
+        row = load(R, i, blocks)
+        for j in range(len(columns)):
+            value = values[j] * values[j] if square else values[j]
+            store(out, columns[j], add_scaled(load(out, columns[j], blocks), value, row))
+
+
+@njit(cache=True)
+def _sandwich(
+    csr: Csr,
+    rows: np.ndarray,
+    V: np.ndarray,
+    offset: np.ndarray,
+    D: np.ndarray,
+    out: np.ndarray,
+    blocks: Blocks,
+) -> None:
+    for i in range(len(rows)):
+        columns, values = _row_entries(csr, rows[i])
+        total = load(offset, 0, blocks)
+        for j in range(len(columns)):
+            total = add_scaled(total, values[j], load(V, columns[j], blocks))
+        row = multiply(total, load(D, i, blocks))
+        for j in range(len(columns)):
+            store(out, columns[j], add_scaled(load(out, columns[j], blocks), values[j], row))
