@@ -1,0 +1,1 @@
+"""From the text of notes to token ids, once."""

@@ -1,0 +1,144 @@
+"""Tokenised documents."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix
+
+from icdbench.errors import InputError
+from icdbench.text.counting import count_matrix
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Documents as word ids. Document ``i`` is ``ids[starts[i]:ends[i]]``.
+
+    Attributes
+    ----------
+    ids
+        int32 positions in `words`. Stop words are already gone.
+    starts, ends
+        int64, one per document.
+    words
+        The distinct words, case-folded and unstemmed.
+    terms
+        Their distinct stems, sorted.
+    term_of
+        int32, each word's position in `terms`.
+    """
+
+    ids: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    words: list[str]
+    terms: list[str]
+    term_of: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self):,} documents and {self.lengths.sum():,} tokens>"
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of tokens in each document."""
+        return self.ends - self.starts
+
+    def take(self, rows: ArrayLike | slice) -> "Corpus":
+        """Some documents, by position, mask or slice. Tokens and vocabulary are shared."""
+        return replace(self, starts=self.starts[rows], ends=self.ends[rows])  # type: ignore[index]
+
+    def join(self, document: ArrayLike, n_documents: int) -> "Corpus":
+        """Run notes together into documents.
+
+        Parameters
+        ----------
+        document
+            Each note's document: -1 to leave it out, and otherwise ascending.
+        n_documents
+            The number of rows to return. A document without notes is empty.
+        """
+        rows, owner = notes_in_documents(document, len(self))
+        if len(owner) and owner[-1] >= n_documents:
+            raise InputError(f"Document numbers must be below n_documents, {n_documents}.")
+        notes = self.take(rows)._packed()
+        offsets = np.append(notes.starts, len(notes.ids))
+        edges = offsets[np.searchsorted(owner, np.arange(n_documents + 1))]
+        return replace(notes, starts=edges[:-1], ends=edges[1:])
+
+    def counts(self) -> csr_matrix:
+        """Documents × terms, as float32 counts with sorted indices."""
+        return count_matrix(self.ids, self.starts, self.ends, self.term_of, len(self.terms))
+
+    def word_lists(self) -> "TokenLists":
+        """Each document's words, made on demand."""
+        return TokenLists(self, np.array(self.words, dtype=object))
+
+    def term_lists(self) -> "TokenLists":
+        """Each document's terms, made on demand."""
+        return TokenLists(self, np.array(self.terms, dtype=object)[self.term_of])
+
+    def _packed(self) -> "Corpus":
+        """The same documents, with `ids` holding just their tokens, in order."""
+        lengths = self.lengths
+        ends = np.cumsum(lengths)
+        if len(self) and np.array_equal(self.starts[1:], self.ends[:-1]):
+            ids = self.ids[self.starts[0] : self.ends[-1]]
+        else:
+            ids = _gather(self.ids, self.starts, self.ends)
+        return replace(self, ids=ids, starts=ends - lengths, ends=ends)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A small selection leaves the other tokens behind, and each word list travels as one
+        # string, since joblib pickles a list item by item in Python.
+        corpus = self._packed() if 2 * self.lengths.sum() < len(self.ids) else self
+        return vars(corpus) | {"words": " ".join(self.words), "terms": " ".join(self.terms)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, words=state["words"].split(), terms=state["terms"].split())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TokenLists:
+    """A corpus as lists of strings, one at a time, as often as asked. gensim reads these."""
+
+    corpus: Corpus
+    spelling_of: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.corpus)
+
+    def __getitem__(self, row: int) -> list[str]:
+        corpus = self.corpus
+        return self.spelling_of[corpus.ids[corpus.starts[row] : corpus.ends[row]]].tolist()
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(self.__getitem__, range(len(self)))
+
+
+def notes_in_documents(document: ArrayLike, n_notes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the notes that belong to a document, and their documents."""
+    document = np.asarray(document)
+    if document.shape != (n_notes,) or (n_notes and document.dtype.kind not in "iu"):
+        raise InputError(f"Give one whole document number for each of the {n_notes} notes.")
+    rows = np.flatnonzero(document >= 0)
+    owner = document[rows].astype(np.int64)
+    if (np.diff(owner) < 0).any():
+        raise InputError("Notes are out of order. Sort them by document, then oldest first.")
+    return rows, owner
+
+
+@njit(cache=True)
+def _gather(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    gathered = np.empty((ends - starts).sum(), np.int32)
+    position = 0
+    for row in range(len(starts)):
+        for word in ids[starts[row] : ends[row]]:
+            gathered[position] = word
+            position += 1
+    return gathered

@@ -1,0 +1,77 @@
+"""Stop lists, the Porter stemmer and the WordNet noun lemmatiser."""
+
+import gzip
+from collections.abc import Callable
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from icdbench.text.settings import TextSettings
+
+_LISTS = files("icdbench.text") / "wordlists"
+
+# Every Porter rule needs one of these endings. Numbers and most abbreviations have none, and so
+# skip NLTK, which is the slowest part of tokenising.
+_PORTER_ENDINGS = (
+    *("s", "e", "y", "ed", "ing", "al", "ful", "ll", "er", "ator", "ic", "ion", "ism"),
+    *("ant", "ent", "ou", "nci", "li", "iti", "logi"),
+)
+_PLURALS = {
+    "s": "",
+    "ses": "s",
+    "ves": "f",
+    "xes": "x",
+    "zes": "z",
+    "ches": "ch",
+    "shes": "sh",
+    "men": "man",
+    "ies": "y",
+}
+
+
+@cache
+def stop_words(name: str) -> frozenset[str]:
+    """The stop list that `TextSettings.stop_words` names."""
+    if name == "nltk":
+        return frozenset((_LISTS / "nltk_stopwords_english_179.txt").read_text("utf-8").split())
+    if name == "gensim":
+        from gensim.parsing.preprocessing import STOPWORDS
+
+        return frozenset(STOPWORDS)
+    return frozenset()
+
+
+def terms_of(words: list[str], settings: TextSettings) -> list[str]:
+    """The term of each lower-case word."""
+    if settings.stem:
+        porter = memoised_porter()
+        words = [porter(word) if word.endswith(_PORTER_ENDINGS) else word for word in words]
+    if settings.lemmatise:
+        words = [lemma(word) for word in words]
+    return words
+
+
+@cache
+def memoised_porter() -> Callable[[str], str]:
+    """NLTK's stemmer, remembering its last million words."""
+    from nltk.stem.porter import PorterStemmer
+
+    return lru_cache(maxsize=2**20)(PorterStemmer().stem)
+
+
+def lemma(word: str) -> str:
+    """The shortest WordNet noun that `word` is a form of, or else `word`."""
+    nouns, irregular = _wordnet()
+    if word in irregular:
+        bases = irregular[word]
+    elif word.endswith(("s", "men")):
+        bases = [word[: -len(old)] + new for old, new in _PLURALS.items() if word.endswith(old)]
+    else:
+        return word
+    return min((form for form in (word, *bases) if form in nouns), key=len, default=word)
+
+
+@cache
+def _wordnet() -> tuple[frozenset[str], dict[str, list[str]]]:
+    nouns = gzip.decompress((_LISTS / "wordnet30_nouns.txt.gz").read_bytes()).decode().split()
+    lines = (_LISTS / "wordnet30_noun_exceptions.txt").read_text("utf-8").splitlines()
+    return frozenset(nouns), {form: bases for form, *bases in map(str.split, lines)}
