@@ -1,0 +1,1 @@
+"""The recommended model: words and official ICD titles, blended into calibrated probabilities."""

@@ -1,0 +1,97 @@
+"""Ridge regression in which each label weighs the features in its own way."""
+
+import numpy as np
+from scipy import sparse
+
+_PENALTY = 1.5  # relative to the mean squared length of a document's weighted features
+_PSEUDO_DOCUMENTS = 4  # how much evidence it takes to move a feature's rate from its prior
+_TOLERANCE = 0.01
+_MAX_STEPS = 50
+_LABELS_AT_ONCE = 32  # bounds the working memory
+
+
+def fit_ridge(
+    present: sparse.csr_matrix,
+    features: sparse.csr_matrix,
+    Y: np.ndarray,
+    specificity: sparse.csc_matrix | None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Fit standardised labels to ``present @ features``.
+
+    Parameters
+    ----------
+    present, features
+        Documents × mentions, and mentions × features.
+    Y
+        Documents × labels, 0 or 1.
+    specificity
+        Features × labels, in [0, 1): what is known beforehand of each feature pointing to each
+        label. None turns off naive Bayes weighting, and all features weigh the same.
+
+    Returns
+    -------
+    weights, intercepts
+        Features × labels, and one per label. Both are zero for a constant label.
+    """
+    weights = np.zeros((features.shape[1], Y.shape[1]), np.float32)
+    switched_on = features.sign().T
+    documents = np.asarray(present.sum(axis=0)).ravel()
+    seen = (switched_on @ documents)[:, None]
+    mean_square = features.power(2).T @ (present.power(2).T @ np.ones(len(Y), np.float32)) / len(Y)
+    varying = np.flatnonzero(Y.any(axis=0) & ~Y.all(axis=0))
+    for start in range(0, len(varying), _LABELS_AT_ONCE):
+        labels = varying[start : start + _LABELS_AT_ONCE]
+        y = Y[:, labels].astype(np.float32)
+        rate = y.mean(axis=0)
+        if specificity is None:
+            freedom = np.ones((len(seen), len(labels)), np.float32)
+        else:
+            positive = switched_on @ (present.T @ y)
+            freedom = _log_odds_ratio(positive, seen, rate, specificity[:, labels].toarray()) ** 2
+        freedom *= seen > 0
+        freedom /= np.maximum(mean_square @ freedom, 1e-12)
+        target = (y - rate) / np.sqrt(rate * (1 - rate))
+        weights[:, labels] = _solve(present, features, freedom, target)
+    return weights, -(features.T @ documents / len(Y)) @ weights
+
+
+def _log_odds_ratio(
+    positive: np.ndarray, seen: np.ndarray, rate: np.ndarray, specificity: np.ndarray
+) -> np.ndarray:
+    """The log odds of the label given the feature, less its log odds overall."""
+    expected = _PSEUDO_DOCUMENTS * (1 - rate) * (1 - specificity)
+    negative = np.maximum(seen - positive, 0) + expected
+    return np.log((positive + _PSEUDO_DOCUMENTS - expected) / negative * ((1 - rate) / rate))
+
+
+def _solve(
+    present: sparse.csr_matrix, features: sparse.csr_matrix, freedom: np.ndarray, target: np.ndarray
+) -> np.ndarray:
+    """Conjugate gradients on the dual problem, for all labels in the same sparse products.
+
+    `freedom` is each weight's prior variance. Centring the products leaves the intercept free.
+    """
+
+    def weights_of(dual: np.ndarray) -> np.ndarray:
+        return freedom * (features.T @ (present.T @ dual))
+
+    dual = np.zeros_like(target)
+    residual, direction = target.copy(), target.copy()
+    error = (residual**2).sum(axis=0)
+    enough = _TOLERANCE**2 * error
+    for _ in range(_MAX_STEPS):
+        unsolved = error > enough
+        if not unsolved.any():
+            break
+        image = present @ (features @ weights_of(direction))
+        image += _PENALTY * direction - image.mean(axis=0)
+        step = _ratio(error, (direction * image).sum(axis=0), unsolved)
+        dual += step * direction
+        residual -= step * image
+        previous, error = error, (residual**2).sum(axis=0)
+        direction = residual + _ratio(error, previous, unsolved) * direction
+    return weights_of(dual)
+
+
+def _ratio(above: np.ndarray, below: np.ndarray, where: np.ndarray) -> np.ndarray:
+    return np.divide(above, below, out=np.zeros_like(above), where=where)
