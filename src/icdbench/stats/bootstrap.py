@@ -30,12 +30,13 @@ class Estimate(NamedTuple):
         defined = self.draws[~np.isnan(self.draws)]
         return defined - defined.mean() if len(defined) else defined
 
-    def interval(self, level: float = LEVEL) -> tuple[float, float]:
+    def interval(self) -> tuple[float, float]:
         """Percentiles of the centred draws, around the value."""
         errors = self.errors()
         if len(errors) < 2:
             return np.nan, np.nan
-        low, high = self.value + np.quantile(errors, [(1 - level) / 2, (1 + level) / 2])
+        tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
+        low, high = self.value + np.quantile(errors, tails, method="weibull")
         return float(low), float(high)
 
 

@@ -11,7 +11,7 @@ from icdbench.evaluation.sample import Sample
 from icdbench.stats.bootstrap import bootstrap
 
 if TYPE_CHECKING:
-    from icdbench.runs.run import Scores
+    from icdbench.runs.records import Scores
 
 
 def interval_table(
