@@ -1,0 +1,1 @@
+"""Documents to vectors: scikit-learn transformers that take strings or a tokenised corpus."""
