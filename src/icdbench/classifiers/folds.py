@@ -33,7 +33,7 @@ def score_fold(estimator: Any, fold: Fold, in_sample: bool = False) -> FoldScore
     """
     _require_rows(fold)
     if _is_built_in(estimator):
-        return clone(estimator)._score_fold(fold, in_sample)
+        return _checked_copy(estimator)._score_fold(fold, in_sample)
     return score_any_estimator(estimator, fold, in_sample)
 
 
@@ -53,7 +53,7 @@ def score_resamples(
     """
     _require_rows(fold)
     if _is_built_in(estimator) and hasattr(estimator, "_score_resamples"):
-        results = clone(estimator)._score_resamples(fold, counts)
+        results = _checked_copy(estimator)._score_resamples(fold, counts)
     else:
         results = (
             score_fold(estimator, replace(fold, train=fold.train.repeat(drawn), neighbours=None))
@@ -67,6 +67,11 @@ def _is_built_in(estimator: Any) -> bool:
     return isinstance(estimator, MultilabelClassifier) and (
         type(estimator).__module__.rpartition(".")[0] == __package__
     )
+
+
+def _checked_copy(estimator: Any) -> Any:
+    estimator._check_settings()
+    return clone(estimator)
 
 
 def _require_rows(fold: Fold) -> None:

@@ -130,7 +130,6 @@ class LogisticOvR(ProbabilityClassifier):
             yield self._score_rows(X, fold, in_sample=False)
 
     def _fit_fold(self, fold: Fold) -> Any:
-        self._check_settings()
         X = as_matrix(fold.X)
         self._solve(X, fold.train, fold.y_train, np.ones(len(fold.train)))
         return X

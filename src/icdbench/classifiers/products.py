@@ -1,7 +1,7 @@
 """Products of chosen rows of a feature matrix with a narrow dense matrix.
 
 One pass over the features serves every column of the narrow matrix: all labels, or all hidden
-units. Its width must be a multiple of `simd.BLOCK`, and at most `MAX_WIDTH` to be fast.
+units. Its width must be a multiple of `simd.BLOCK`.
 """
 
 from typing import Any
@@ -12,7 +12,6 @@ from scipy import sparse
 
 from icdbench.classifiers.simd import add_scaled, blocks_of, load, multiply, store, zeros
 
-MAX_WIDTH = 128
 _DENSE_CHUNK = 4096
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -60,8 +59,8 @@ class SparseRows:
     """``X[rows]`` of a CSR matrix, never copied. The methods are those of `DenseRows`."""
 
     def __init__(self, X: Any, rows: np.ndarray) -> None:
-        self.csr = (_frozen(X.indptr, np.int64), _frozen(X.indices), _frozen(X.data))
-        self.rows = _frozen(rows, np.int64)
+        self.csr = (read_only(X.indptr, np.int64), read_only(X.indices), read_only(X.data))
+        self.rows = read_only(rows, np.int64)
         self.n_features, self.dtype = X.shape[1], X.dtype
 
     def times(self, V: np.ndarray) -> np.ndarray:
@@ -87,8 +86,8 @@ def select_rows(X: Any, rows: np.ndarray) -> Rows:
     return SparseRows(X, rows) if sparse.issparse(X) else DenseRows(X, rows)
 
 
-def _frozen(array: np.ndarray, dtype: Any = None) -> np.ndarray:
-    # numba would compile each kernel again for read-only (memory-mapped) arrays.
+def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:
+    """A read-only view, so that numba compiles one kernel for mapped and ordinary arrays."""
     view = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
