@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from icdbench.codes.groups import GROUPS, group_of
-from icdbench.codes.parse import category
+from icdbench.codes.parse import category, normalise
 
 _FILES = {
     9: "ICD_9_CM_v32_master_descriptions/CMS32_DESC_LONG_DX.txt",
@@ -41,7 +41,7 @@ def titles_below(label: str) -> np.ndarray:
     titles = official_titles()
     if label in GROUPS:
         return np.flatnonzero(titles["group"] == label)
-    prefix = label.strip().upper().replace(".", "")
+    prefix = normalise(label)
     if len(prefix) < _SHORTEST_CODE:
         return np.empty(0, np.int64)
     return np.flatnonzero(titles["code"].str.startswith(prefix))

@@ -77,6 +77,9 @@ class Recommended(ClassifierMixin, BaseEstimator):
         title match, and the log of the note's length.
     thresholds_ : ndarray of shape (n_labels,)
         The probability from which `predict` gives each label.
+    held_out_proba_ : ndarray of shape (n_texts, n_labels)
+        The training texts' probabilities from the inner folds. Folds stop once they have held out
+        20,000 texts, and any others are NaN.
     """
 
     reads_text = True
@@ -130,9 +133,11 @@ class Recommended(ClassifierMixin, BaseEstimator):
         evidence = self._evidence(phrases.of_documents(rows), *scores[:, rows])
         expected = np.array(list(_EXPECTED_SLOPES.values()))
         self.slopes_, self.intercepts_ = fit_blend(evidence, Y[rows], expected, self.sharing)
+        self.held_out_proba_ = np.full(Y.shape, np.nan)
+        self.held_out_proba_[rows] = self._probabilities(evidence)
         self.thresholds_ = np.full(Y.shape[1], 0.5)
         if self.thresholds:
-            self.thresholds_ = f1_thresholds(self._probabilities(evidence))
+            self.thresholds_ = f1_thresholds(self.held_out_proba_[rows])
         self.thresholds_[~Y.any(axis=0)] = np.inf
         self.thresholds_[Y.all(axis=0)] = 0
         return self
