@@ -1,0 +1,1 @@
+"""ICD codes: their spellings, the 19 groups, and label schemes."""

@@ -1,0 +1,40 @@
+"""The ``labels`` section of a suite."""
+
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from icdbench.settings import Settings
+
+MAX_LABELS = 2_000
+
+
+class LabelSettings(Settings):
+    """How codes become labels.
+
+    Attributes
+    ----------
+    scheme
+        ``groups``: the 19 ICD-9 groups. ``prefixes``: those listed. ``top``: the `k` commonest
+        codes. ``frequent``: categories with `min_cases` training documents. ``as-given``: every
+        value in the training documents.
+    mapping
+        How ICD-9 codes reach ICD-10 labels: ``paper`` uses the 2021 paper's eight pairs, and the
+        CMS equivalence mappings for other labels; ``exact`` uses the CMS mappings alone.
+    """
+
+    scheme: Literal["groups", "prefixes", "top", "frequent", "as-given"] = "groups"
+    prefixes: tuple[str, ...] = Field((), max_length=MAX_LABELS)
+    k: int = Field(50, ge=1, le=MAX_LABELS)
+    min_cases: int = Field(30, ge=1)
+    mapping: Literal["paper", "exact"] = "paper"
+
+    @field_validator("prefixes", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        """Take ``I21,I25`` and ``[410, 414]``, as they are typed on a command line."""
+        if isinstance(value, str | int):
+            return str(value).strip("[]").replace(",", " ").split()
+        if isinstance(value, list):
+            return [str(item) if isinstance(item, int) else item for item in value]
+        return value

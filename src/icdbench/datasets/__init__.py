@@ -1,0 +1,1 @@
+"""From files to a cohort: layouts, readers and filters."""

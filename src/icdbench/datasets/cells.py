@@ -1,0 +1,104 @@
+"""Ids, ages, sexes and splits, as people write them."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from icdbench.datasets.source import OLDEST
+from icdbench.datasets.tables import Sheet
+
+MISSING = frozenset(["", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"])
+UNKNOWN = MISSING | {"?", "u", "unk", "unknown", "unknown/not specified", "unable to obtain"}
+SEXES = {"female": "F", "woman": "F", "male": "M", "man": "M"}
+SPLITS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+
+
+def translate(sheet: Sheet, name: str, read: Callable[[str], Any], problem: str = "") -> pd.Series:
+    """Apply `read` to each distinct cell of a column. Its ValueError is reported as `problem`."""
+    which, cells = pd.factorize(sheet[name])
+    values = []
+    for number, cell in enumerate(cells.tolist()):
+        try:
+            values.append(read(cell))
+        except ValueError:
+            sheet.refuse(which == number, name, problem)
+    return pd.Series(values).take(which).reset_index(drop=True)
+
+
+def without_missing(cells: pd.Series) -> pd.Series:
+    return cells.mask(cells.str.lower().isin(MISSING), "")
+
+
+def ids(sheet: Sheet, name: str) -> pd.Series:
+    cells = without_missing(sheet[name])
+    if not cells.str.contains(r"[.,+]").any():
+        return cells
+    sheet.refuse(
+        cells.str.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d+"),
+        name,
+        "a spreadsheet has rounded this id to scientific notation, so different ids may now be "
+        "equal. Export the column again as text.",
+    )
+    # pandas writes 17.0 throughout a column that has a gap, and 17 in the next file.
+    return cells.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+
+
+def _age(cell: str) -> float:
+    if cell.lower() in UNKNOWN:
+        return np.nan
+    found = re.fullmatch(r"(>|>=|≥)? ?(\d{1,3}(?:[.,]\d+)?) ?(?:\+|y|yrs?|years?)?", cell.lower())
+    if found is None:
+        raise ValueError
+    return min(float(found[2].replace(",", ".")) // 1 + (found[1] == ">"), OLDEST)
+
+
+def ages(sheet: Sheet, name: str) -> pd.Series:
+    return translate(sheet, name, _age, "not an age. Write years, or leave it empty.").astype(float)
+
+
+def sexes(sheet: Sheet, name: str) -> pd.Series:
+    def read(cell: str) -> str:
+        return "" if cell.lower() in UNKNOWN else SEXES.get(cell.lower(), cell.upper())
+
+    return translate(sheet, name, read).astype("str")
+
+
+def ethnicities(sheet: Sheet, name: str) -> pd.Series:
+    def read(cell: str) -> str:
+        broad = cell.split(" - ")[0]  # MIMIC subdivides: ASIAN - KOREAN
+        return "" if cell.lower() in UNKNOWN else broad.title()
+
+    return translate(sheet, name, read).astype("str")
+
+
+def splits(sheet: Sheet, patients: pd.Series) -> pd.Series:
+    """The source's own split of each note, which must keep patients whole."""
+
+    def read(cell: str) -> str:
+        if cell and cell.lower() not in SPLITS:
+            raise ValueError
+        return SPLITS.get(cell.lower(), "")
+
+    problem = "not a split. Write train, validation or test in every row, or remove the column."
+    split = translate(sheet, "split", read, problem).astype("str")
+    if (split == "").all():
+        return split
+    known = patients != ""
+    sheet.refuse((split == "") & known, "split", problem)
+    astray = known & (split != split.groupby(patients).transform("first"))
+    if astray.any():
+        count = patients[astray].nunique()
+        raise sheet.error(
+            int(astray.argmax()),
+            "split",
+            f"{count:,} {'patient is' if count == 1 else 'patients are'} on more than one side of "
+            "the split, which would inflate the scores. Split by patient, or remove the column.",
+        )
+    return split

@@ -1,0 +1,157 @@
+"""From a source's files to documents and their codes."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from icdbench.datasets import texts
+from icdbench.datasets.admissions import admission_facts
+from icdbench.datasets.diagnoses import SYSTEMS
+from icdbench.datasets.filters import Funnel, Mask, filter_encounters, filter_notes
+from icdbench.datasets.layouts import detect
+from icdbench.datasets.settings import CohortSettings, DataSettings
+from icdbench.datasets.source import Source, ranks
+
+
+@dataclass(frozen=True, repr=False)  # the default repr would print notes and ids
+class Cohort:
+    """The notes that pass a cohort's filters, grouped into documents.
+
+    Attributes
+    ----------
+    text
+        One note per row of `notes`.
+    notes
+        ``note_id``, ``patient_id``, ``group`` and ``document``, ascending by document and oldest
+        first within one. Last come the short and uncoded notes, with ``document`` -1: they have
+        no labels, but unsupervised fitting may use them.
+    documents
+        ``document_id``, ``patient_id``, ``encounter_id``, ``group``, ``split``, ``age``, ``sex``
+        and ``ethnicity``. An unknown value is empty or NaN; age 90 means over 89.
+    codes
+        ``document``, ``code`` and ``version`` (9, 10, or 0 for plain labels), without repeats.
+    funnel
+        The notes and patients left after each step.
+    facts
+        Aggregates: ``counts`` and, where the source has encounters, ``admissions_per_patient``
+        and ``group_mismatches``.
+    """
+
+    text: pa.ChunkedArray
+    notes: pd.DataFrame
+    documents: pd.DataFrame
+    codes: pd.DataFrame
+    funnel: list[dict[str, Any]]
+    facts: dict[str, Any]
+
+
+def load_cohort(path: Path | str, data: DataSettings, cohort: CohortSettings) -> Cohort:
+    """Read the source at `path`, whatever its layout, and apply the cohort's filters."""
+    if data.code_system == "none":  # a row without labels is a negative case, not an uncoded one
+        cohort = cohort.model_copy(update={"require_codes": "none"})
+    return _load(path, data, cohort, labelled=True)
+
+
+def read_notes(path: Path | str, data: DataSettings, cohort: CohortSettings) -> Cohort:
+    """Like `load_cohort`, for notes that have no codes yet. A table needs only ``text``."""
+    return _load(path, data, cohort.model_copy(update={"require_codes": "none"}), labelled=False)
+
+
+def _load(path: Path | str, data: DataSettings, settings: CohortSettings, labelled: bool) -> Cohort:
+    layout = detect(path)
+    reader = import_module(f"icdbench.datasets.readers.{layout.name}")
+    source: Source = reader.read(layout.files, data, settings, labelled)
+    funnel, counts = Funnel(source), dict(source.counts)
+    eligible = filter_encounters(source, settings, funnel, counts)
+    filter_notes(source, settings, funnel)
+    usable = funnel.kept
+
+    if settings.min_words:
+        long_enough = texts.has_words(source.text, settings.min_words)
+        description = f"At least {settings.min_words} words"
+        funnel.keep(long_enough, "min_words", description, "Lower cohort.min_words.")
+    owner, codes = _owners(source, eligible, settings)
+    if settings.require_codes != "none":
+        system = {"any": "a", "icd9": "an ICD-9", "icd10": "an ICD-10"}[settings.require_codes]
+        funnel.keep(
+            np.isin(owner, codes["owner"]),
+            "coded",
+            f"With {system} code",
+            "Check the codes; cohort.require_codes=any takes either ICD version.",
+        )
+
+    rows, document = _arrange(source, funnel.kept, owner, settings.unit)
+    firsts = rows[np.flatnonzero(np.diff(document, prepend=-1))]
+    documents = _documents(source, firsts, rows, document, settings.unit)
+    facts: dict[str, Any] = {"counts": counts}
+    if source.has_encounters:
+        facts |= admission_facts(source, documents["patient_id"])
+
+    dropped = np.flatnonzero(usable & ~funnel.kept)
+    rows = np.append(rows, dropped[np.argsort(source.notes["order"].to_numpy()[dropped])])
+    notes = source.notes[["note_id", "patient_id", "group"]].take(rows).reset_index(drop=True)
+    notes["document"] = np.append(document, np.full(len(dropped), -1))
+    codes = _document_codes(codes, owner[firsts])
+    return Cohort(texts.move(source.text, rows), notes, documents, codes, funnel.steps, facts)
+
+
+def _owners(
+    source: Source, eligible: Mask, settings: CohortSettings
+) -> tuple[NDArray, pd.DataFrame]:
+    """Whose codes each note takes (its patient's or its encounter's), and each owner's codes."""
+    owner = np.arange(len(source.encounters))
+    if settings.unit == "patient":
+        owner = pd.factorize(source.encounters["patient_id"])[0]
+    codes = source.codes[eligible[source.codes["encounter"]]]
+    if settings.require_codes in SYSTEMS:
+        codes = codes[codes["version"] == SYSTEMS[settings.require_codes]]
+    codes = codes[["code", "version"]].assign(owner=owner[codes["encounter"]])
+    return owner[source.notes["encounter"]], codes.drop_duplicates()
+
+
+def _arrange(source: Source, kept: Mask, owner: NDArray, unit: str) -> tuple[NDArray, NDArray]:
+    """The kept notes in their final order, and the document of each.
+
+    Documents go by patient and time, so that splits do not depend on the order of a file's rows.
+    """
+    notes = source.notes.loc[kept, ["patient_id", "order"]]
+    member = notes.index.to_numpy() if unit == "note" else owner[kept]
+    began = notes["order"].groupby(member).transform("min")
+    order = np.argsort(ranks(notes["patient_id"], began, notes["order"]))
+    return notes.index.to_numpy()[order], pd.factorize(member[order])[0]
+
+
+def _documents(
+    source: Source, firsts: NDArray, rows: NDArray, document: NDArray, unit: str
+) -> pd.DataFrame:
+    notes = source.notes.take(firsts).reset_index(drop=True)
+    encounters = source.encounters.take(notes["encounter"]).reset_index(drop=True)
+    patient, encounter = notes["patient_id"], encounters["encounter_id"]
+    name = {"patient": patient, "encounter": encounter, "note": notes["note_id"]}[unit]
+    if name.duplicated().any():  # visits numbered from 1 for each patient
+        name = patient + "/" + name
+    elsewhere = (
+        source.notes["encounter"].to_numpy()[rows] != notes["encounter"].to_numpy()[document]
+    )
+    several = np.bincount(document[elsewhere], minlength=len(firsts)) > 0
+    named = {
+        "document_id": name,
+        "patient_id": patient,
+        "encounter_id": encounter.mask(several, ""),
+    }
+    described = [notes[["group", "split"]], encounters[["age", "sex", "ethnicity"]]]
+    return pd.concat([pd.DataFrame(named), *described], axis=1)
+
+
+def _document_codes(codes: pd.DataFrame, owners: NDArray) -> pd.DataFrame:
+    documents = pd.DataFrame({"document": np.arange(len(owners)), "owner": owners})
+    codes = codes.astype({"code": "category"}).sort_values(["owner", "code", "version"])
+    joined = documents.merge(codes, on="owner")[["document", "code", "version"]]
+    code = joined["code"].cat
+    return joined.assign(code=code.categories.astype("str").array.take(code.codes.to_numpy()))

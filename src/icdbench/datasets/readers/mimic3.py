@@ -1,0 +1,47 @@
+"""MIMIC-III, as PhysioNet ships it."""
+
+import pandas as pd
+
+from icdbench.datasets import cells
+from icdbench.datasets.columns import Columns
+from icdbench.datasets.dates import times
+from icdbench.datasets.layouts import Files
+from icdbench.datasets.readers import mimic
+from icdbench.datasets.settings import CohortSettings, DataSettings
+from icdbench.datasets.source import Source, in_category, ranks, stream_notes
+from icdbench.datasets.tables import read_sheet
+
+
+def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: bool) -> Source:
+    # The small tables come first, so that a fault in one shows before the long read.
+    encounters = _encounters(files)
+    codes, counts = mimic.read_diagnoses(files["diagnoses_icd"], ["icd9_code"], "icd9", encounters)
+
+    columns = Columns.named(
+        ["row_id", *mimic.KEYS, "chartdate", "category", "text"],
+        ["charttime", "storetime", "iserror"],
+    )
+    selections = [in_category(cohort.category)] if cohort.category else []
+    sheet, text, funnel = stream_notes(files["notes"], columns, "utf-8", "subject_id", selections)
+    if not funnel[0]["notes"]:
+        raise mimic.no_notes(files["notes"])
+
+    note_id = cells.ids(sheet, "row_id")
+    charted = times(sheet, "charttime").fillna(times(sheet, "chartdate"))
+    notes = mimic.link_notes(sheet, encounters).assign(
+        note_id=note_id,
+        order=ranks(charted, times(sheet, "storetime"), note_id.str.len(), note_id),
+        error=sheet["iserror"].isin(["1", "1.0"]),
+    )
+    return Source(text, notes, encounters, codes, funnel, counts)
+
+
+def _encounters(files: Files) -> pd.DataFrame:
+    admissions = mimic.read_admissions(files["admissions"], "ethnicity")
+    sheet = read_sheet(files["patients"], Columns.named(["subject_id", "dob"], ["gender"]))
+    patients = mimic.per_admission(admissions, sheet, born=times(sheet, "dob"))
+    # By the calendar: birth dates of those over 89 are moved back 300 years.
+    admitted, born = admissions["time"].dt, patients["born"].dt
+    before_birthday = admitted.month * 100 + admitted.day < born.month * 100 + born.day
+    age = admitted.year - born.year - before_birthday
+    return mimic.as_encounters(admissions, age, patients["sex"])
