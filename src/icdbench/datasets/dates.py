@@ -6,12 +6,13 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from icdbench.datasets.cells import without_missing
 from icdbench.datasets.tables import Sheet
 
 TIME = "datetime64[us]"  # nanoseconds cannot span MIMIC's shifted birth dates
-DAY_AND_CLOCK = r"^(?P<day>.*?)(?:[T, ]+(?P<clock>\d{1,2}:\d\d.*))?$"
+DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:[T, :]+(?P<clock>\d{1,2}:\d\d.*))?$"
 ORDERS = ("dmy", "mdy", "ymd")
 NOT_A_DATE = "not a date, or not in the order of the others. Write it like 2024-01-31 14:30."
 
@@ -30,8 +31,10 @@ def times(sheet: Sheet, name: str, date_order: str = "auto") -> pd.Series:
         numbers = cells.where(given).str.replace(",", ".").astype(float)
         return pd.to_datetime(numbers.rank(method="dense"), unit="s").astype(TIME)
 
-    parts = cells.str.replace(r"[\u00a0\u202f]", " ", regex=True).str.extract(DAY_AND_CLOCK)
-    parts = parts.fillna("")
+    cells = cells.str.replace("[\u00a0\u202f]", " ", regex=True)
+    cells = cells.str.replace(r"^(\d{8})T?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4", regex=True)  # HL7
+    split = pc.extract_regex(pa.array(cells), DAY_AND_CLOCK)
+    parts = pa.Table.from_struct_array(split).to_pandas()
     which, clocks = pd.factorize(parts["clock"].str.replace(r"[.,]\d+", "", regex=True))
     clock = pd.to_datetime("2000-01-01 " + clocks, format="mixed", utc=True, errors="coerce")
     since_midnight = (clock - pd.Timestamp("2000-01-01", tz="UTC")).to_numpy()[which]

@@ -25,12 +25,15 @@ HEAD_BYTES = 120_000  # under the csv module's limit on a field
 LAST_CELL = "\x00end\x00"
 
 
-class _Body(io.RawIOBase):
+class _Body:
     """`start`, then the rest of `stream`, then `end`. pyarrow reads it from another thread."""
+
+    closed = False
 
     def __init__(self, start: bytes, stream: IO[bytes], end: bytes) -> None:
         self._parts = [io.BytesIO(start), stream, io.BytesIO(end)]
         self._lock = Lock()
+        self._decoder = codecs.getincrementaldecoder("utf-8")()
 
     def read(self, size: int = -1) -> bytes:
         block = b""
@@ -40,9 +43,12 @@ class _Body(io.RawIOBase):
                     block += more
                 else:
                     del self._parts[0]
+        # Checked here, since pyarrow prints a traceback when a ragged row is not UTF-8.
+        if not block.isascii() or self._decoder.getstate()[0]:
+            self._decoder.decode(block)
         return block
 
-    def stop(self) -> None:
+    def close(self) -> None:
         with self._lock:
             self._parts.clear()
 
@@ -77,7 +83,7 @@ def batches(path: Path, columns: Columns, encoding: str) -> Iterator[pa.Table]:
         try:
             yield from _parse(body, path, above, separator, header, columns.locate(header, path))
         finally:
-            body.stop()
+            body.close()
 
 
 def _parse(
@@ -97,7 +103,7 @@ def _parse(
     last, closed = above, False
     try:
         for batch in arrow_csv.open_csv(
-            body,
+            pa.PythonFile(body, mode="r"),
             arrow_csv.ReadOptions(
                 use_threads=False,
                 block_size=BLOCK_BYTES,
@@ -110,7 +116,7 @@ def _parse(
                 invalid_row_handler=on_ragged,
             ),
             arrow_csv.ConvertOptions(
-                include_columns=wanted, column_types=dict.fromkeys(wanted, TEXT)
+                include_columns=wanted, column_types=dict.fromkeys(wanted, TEXT), check_utf8=False
             ),
         ):
             closed = len(batch) > 0 and batch.column(0)[-1].as_py() == LAST_CELL
@@ -122,8 +128,6 @@ def _parse(
         # pyarrow's own message quotes the row, so it goes no further.
         if ragged:
             raise _ragged(path, above + ragged[0].number, ragged[0]) from None
-        if "UTF8" in str(error):
-            raise UnicodeError from None
         if "straddl" not in str(error):
             raise
         raise InputError(

@@ -21,7 +21,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     if cohort.category.strip().lower() not in ("", CATEGORY.lower()):
         raise InputError(
             f"Of MIMIC-IV's notes, only discharge summaries are read, not '{cohort.category}'; it "
-            f"has no nursing notes. Use --dataset mimic4-groups, or set cohort.category='{CATEGORY}'."
+            "has no nursing notes. Use --dataset mimic4-groups."
         )
     encounters = _encounters(files)
     codes, counts = mimic.read_diagnoses(
