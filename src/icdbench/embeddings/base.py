@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from numbers import Integral
 
+import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
@@ -31,3 +32,10 @@ class Embedding(TransformerMixin, BaseEstimator):
 def require_positive(what: str, value: object) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
         raise InputError(f"{what} must be a whole number of at least 1, not {value!r}.")
+
+
+def integer_seed(random_state: int | np.random.RandomState | None) -> int:
+    """A seed for gensim. None draws a fresh one, and leaves NumPy's global generator alone."""
+    if isinstance(random_state, Integral):
+        return int(random_state) % 2**32
+    return int(np.random.default_rng(random_state).integers(2**32))

@@ -1,0 +1,137 @@
+"""Sentence-transformer embeddings, run on this machine with ONNX Runtime."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from icdbench.embeddings.base import Embedding
+from icdbench.errors import InputError
+from icdbench.text.batches import Texts, text_batches
+
+EXAMPLE = "Xenova/all-MiniLM-L6-v2"
+TOKENISER, NETWORK = "tokenizer.json", "onnx/model.onnx"
+MIN_CHUNK_TOKENS = 8
+
+
+class SentenceEmbedding(Embedding):
+    """The mean of a pretrained encoder's vectors over chunks of a document, at unit length.
+
+    Nothing is learned from the documents, and they never leave the machine. Needs the
+    ``sentence`` extra.
+
+    Parameters
+    ----------
+    model : str or path
+        A folder with ``tokenizer.json`` and ``onnx/model.onnx`` (or ``model.onnx``), or the name
+        of such a model on the Hugging Face Hub, which is downloaded once. There is no default,
+        so that nothing is downloaded unasked.
+    chunk_tokens : int
+        The length of a chunk, in the model's tokens.
+    """
+
+    reads_tokens = False
+
+    def __init__(self, model: str | Path | None = None, chunk_tokens: int = 256) -> None:
+        self.model = model
+        self.chunk_tokens = chunk_tokens
+
+    def fit(self, X: Texts, y: object = None) -> Self:
+        """Find the model, and check that it reads a whole chunk."""
+        self._require_positive("chunk_tokens")
+        if self.chunk_tokens < MIN_CHUNK_TOKENS:
+            raise InputError(f"Set chunk_tokens to {MIN_CHUNK_TOKENS} or more.")
+        self.size_ = len(_Encoder(self.model, self.chunk_tokens).embed("a " * self.chunk_tokens))
+        return self
+
+    def transform(self, X: Texts) -> np.ndarray:
+        """A float32 row for each text. A blank text is all zeros."""
+        check_is_fitted(self)
+        encoder = _Encoder(self.model, self.chunk_tokens)
+        blank = np.zeros(self.size_, np.float32)
+        rows = [
+            encoder.embed(text) if text and not text.isspace() else blank
+            for batch in text_batches(X)
+            for text in batch.to_pylist()
+        ]
+        return np.array(rows, np.float32).reshape(len(rows), self.size_)
+
+
+class _Encoder:
+    """A loaded model. It is kept out of the estimator because it cannot be pickled."""
+
+    def __init__(self, model: str | Path | None, chunk_tokens: int) -> None:
+        try:
+            import huggingface_hub  # noqa: F401
+            import onnxruntime
+            from tokenizers import Tokenizer
+        except ImportError as error:
+            raise InputError(
+                "Sentence embeddings need an extra. Run: pip install 'icdbench[sentence]'"
+            ) from error
+        self.model = model
+        tokeniser, network = _model_files(model)
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4  # failures arrive as exceptions
+        try:
+            self.tokeniser = Tokenizer.from_file(str(tokeniser))
+            self.session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        except Exception as error:  # neither library has a narrower base class
+            raise InputError(f"Cannot load the model '{model}'. Download it again.") from error
+        self.tokeniser.no_padding()
+        self.tokeniser.enable_truncation(chunk_tokens)
+
+    def embed(self, text: str) -> np.ndarray:
+        first = self.tokeniser.encode(text)
+        # One chunk at a time: padding would make a vector depend on its batch.
+        total = sum(len(chunk.ids) * self._chunk(chunk) for chunk in [first, *first.overflowing])
+        return total / np.linalg.norm(total)
+
+    def _chunk(self, chunk: Any) -> np.ndarray:
+        inputs = {
+            "input_ids": chunk.ids,
+            "attention_mask": chunk.attention_mask,
+            "token_type_ids": chunk.type_ids,
+        }
+        try:
+            feed = {i.name: np.array([inputs[i.name]], np.int64) for i in self.session.get_inputs()}
+            (tokens,) = self.session.run(None, feed)[0]
+        except Exception as error:
+            raise InputError(
+                f"The model '{self.model}' cannot encode {len(chunk.ids)} tokens. "
+                f"Lower chunk_tokens, or use a text encoder such as {EXAMPLE}."
+            ) from error
+        vector = np.atleast_2d(tokens).mean(axis=0)  # some exports have pooled already
+        return vector / np.linalg.norm(vector)
+
+
+def _model_files(model: str | Path | None) -> tuple[Path, Path]:
+    if not model:
+        raise InputError(
+            "Sentence embeddings need a model: set model to a folder, "
+            f"or to a name to download, such as {EXAMPLE}."
+        )
+    folder = Path(model).expanduser()
+    if isinstance(model, str) and not folder.exists() and not model.startswith(("/", ".", "~")):
+        return _hub_file(model, TOKENISER), _hub_file(model, NETWORK)
+    network = folder / NETWORK if (folder / NETWORK).is_file() else folder / "model.onnx"
+    if not (network.is_file() and (folder / TOKENISER).is_file()):
+        raise InputError(f"{folder} is not a folder that holds {TOKENISER} and {NETWORK}.")
+    return folder / TOKENISER, network
+
+
+def _hub_file(model: str, name: str) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(model, name)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
+    except Exception as error:  # the client raises many unrelated kinds
+        raise InputError(
+            f"'{model}' is not a folder, and its {name} could not be downloaded "
+            f"({type(error).__name__}). Check the name and the connection, or give a folder. "
+            f"The model needs an ONNX export, as {EXAMPLE} has."
+        ) from error
