@@ -8,6 +8,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from benchmarks import gate
+from tests.conftest import codiesp, shared  # noqa: F401 (fixtures)
 
 RATIOS = pytest.StashKey[list[gate.Ratio]]()
 
@@ -37,6 +38,13 @@ def pytest_configure(config):
 @pytest.fixture(scope="session")
 def short(request):
     return request.config.getoption("short")
+
+
+@pytest.fixture(scope="session")
+def background_cases(codiesp):  # noqa: F811
+    """CodiEsp's 2,751 unlabelled case reports, in English."""
+    paths = sorted(codiesp.glob("*/background/text_files_en/*.txt"))
+    return [path.read_text("utf-8") for path in paths]
 
 
 @pytest.fixture(autouse=True)

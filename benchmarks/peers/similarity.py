@@ -45,7 +45,8 @@ def rapidfuzz_pairs(documents, pairs):
     return np.array([rapidfuzz_score(counts[a], counts[b]) for a, b in pairs])
 
 
-def _keep(score, notes, threshold, scope):
+def keep_notes(score, notes, threshold, scope):
+    """Whether each of one patient's notes stays, stopping at a note's first match."""
     span = 1 if scope == "next" else len(notes)
     return [
         not any(score(note, newer) >= threshold for newer in notes[i + 1 : i + 1 + span])
@@ -54,9 +55,13 @@ def _keep(score, notes, threshold, scope):
 
 
 def jellyfish_merge(patients, threshold, scope):
-    return np.concatenate([_keep(jellyfish_score, notes, threshold, scope) for notes in patients])
+    return np.concatenate(
+        [keep_notes(jellyfish_score, notes, threshold, scope) for notes in patients]
+    )
 
 
 def rapidfuzz_merge(patients, threshold, scope):
     counted = ([Counter(note) for note in notes] for notes in patients)
-    return np.concatenate([_keep(rapidfuzz_score, notes, threshold, scope) for notes in counted])
+    return np.concatenate(
+        [keep_notes(rapidfuzz_score, notes, threshold, scope) for notes in counted]
+    )

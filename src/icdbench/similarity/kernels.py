@@ -10,13 +10,12 @@ computes Jaro only for the few candidates whose reach could beat the best so far
 from typing import Any
 
 import numpy as np
-from numba import int64, njit
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
+from numba import njit
 
 from icdbench.similarity.bags import Bags
 from icdbench.similarity.lexicon import Lexicon
 from icdbench.similarity.workspace import Workspace
+from icdbench.text.bits import popcount, trailing_zeros
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 _BITS = 64
@@ -26,8 +25,9 @@ _TIE = 1e-13  # a candidate that can gain no more than this over the best is a t
 _MARGIN = 1e-9  # bounds closer than this to a threshold leave the decision to the exact score
 
 # Nothing here allocates, and counting references to the arrays would cost more than Jaro does.
-_kernel = njit(cache=True, error_model="numpy", _nrt=False)
-_inlined = njit(error_model="numpy", _nrt=False, forceinline=True)
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_kernel = njit(cache=True, **_OPTIONS)
+_inlined = njit(forceinline=True, **_OPTIONS)
 
 
 @_kernel
@@ -121,7 +121,7 @@ def _best_match(lexicon: Lexicon, work: Workspace, word: int, candidates: np.nda
     weight = _weight(_spelling(lexicon, word)[1])
     top = 0
     for i in range(len(candidates)):
-        shared = _popcount(signature & work.signature[i]) + min(unlisted, work.unlisted[i])
+        shared = popcount(signature & work.signature[i]) + min(unlisted, work.unlisted[i])
         reach = shared * (weight + work.weight[i])
         work.reach[i] = reach
         top = max(top, reach & ~_LOW_HALF | i)
@@ -162,7 +162,7 @@ def _jaro(lexicon: Lexicon, work: Workspace, a: int, b: int, to_beat: float) -> 
         matched_a |= free & (_ZERO - free)
         matched_b |= np.uint64(free != _ZERO) << np.uint64(j)
         window = window << _ONE | np.uint64(j < radius)
-    matches = _popcount(matched_a)
+    matches = popcount(matched_a)
     if matches == 0 or matches * (len_a + len_b) < (3 * to_beat - 1) * (len_a * len_b):
         return 0.0
 
@@ -224,8 +224,3 @@ def _weight(length: int) -> int:
 @_inlined
 def _reach_to_beat(score: float) -> int:
     return max(0, int((3 * score - 1 + _TIE) * _UNIT))
-
-
-@intrinsic
-def _popcount(context: Any, bits: Any) -> Any:
-    return int64(bits), lambda _context, builder, _signature, args: builder.ctpop(args[0])

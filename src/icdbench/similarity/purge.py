@@ -24,7 +24,9 @@ def purge_report(
     """
     rows, _ = notes_in_documents(document, len(notes))
     lengths, purged = notes.lengths[rows], ~np.asarray(keep, bool)[rows]
-    reached = [] if threshold is None else chance_scores(notes, document, seed) >= threshold
+    reached = np.empty(0, bool)
+    if threshold is not None:
+        reached = chance_scores(notes, document, seed) >= threshold
     return {
         "threshold": threshold,
         "notes": len(rows),
@@ -32,7 +34,7 @@ def purge_report(
         "tokens": int(lengths.sum()),
         "tokens_purged": int(lengths[purged].sum()),
         "chance_pairs": len(reached),
-        "chance_share": float(np.mean(reached)) if len(reached) else None,
+        "chance_share": float(reached.mean()) if len(reached) else None,
     }
 
 

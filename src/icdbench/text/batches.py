@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from icdbench.errors import InputError
 
-Texts = Iterable[str] | pa.Array | pa.ChunkedArray
+Texts: TypeAlias = Iterable[str] | pa.Array | pa.ChunkedArray
 
 BATCH_BYTES = 2**24
 _ROWS_CONVERTED_AT_ONCE = 2**14

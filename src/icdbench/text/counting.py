@@ -2,8 +2,9 @@
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy.sparse import csr_matrix
+
+from icdbench.text.bits import trailing_zeros
 
 _ONE = np.uint64(1)
 

@@ -1,20 +1,12 @@
 """Stop lists, the Porter stemmer and the WordNet noun lemmatiser."""
 
 import gzip
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 from icdbench.text.settings import TextSettings
 
 _LISTS = files("icdbench.text") / "wordlists"
-
-# Every Porter rule needs one of these endings. Numbers and most abbreviations have none, and so
-# skip NLTK, which is the slowest part of tokenising.
-_PORTER_ENDINGS = (
-    *("s", "e", "y", "ed", "ing", "al", "ful", "ll", "er", "ator", "ic", "ion", "ism"),
-    *("ant", "ent", "ou", "nci", "li", "iti", "logi"),
-)
 _PLURALS = {
     "s": "",
     "ses": "s",
@@ -43,19 +35,12 @@ def stop_words(name: str) -> frozenset[str]:
 def terms_of(words: list[str], settings: TextSettings) -> list[str]:
     """The term of each lower-case word."""
     if settings.stem:
-        porter = memoised_porter()
-        words = [porter(word) if word.endswith(_PORTER_ENDINGS) else word for word in words]
+        from icdbench.text.porter import stems
+
+        words = stems(words)
     if settings.lemmatise:
         words = [lemma(word) for word in words]
     return words
-
-
-@cache
-def memoised_porter() -> Callable[[str], str]:
-    """NLTK's stemmer, remembering its last million words."""
-    from nltk.stem.porter import PorterStemmer
-
-    return lru_cache(maxsize=2**20)(PorterStemmer().stem)
 
 
 def lemma(word: str) -> str:

@@ -13,7 +13,8 @@ from icdbench.text.words import Vocabulary
 # never closed cannot swallow the text up to the next.
 _MARKER = r"\[\*\*[^\[\]]*\*\*\]"
 _URL = r'\b(?i:https?://|ftp://|www\.)[^\s\pZ<>"\[\]]*'
-_IMAGE_FILE = r"[\pL\pM\pN_-]+\.(?i:png|jpe?g|gif|bmp|tiff?|svg|webp|dcm)\b"
+_FILE_NAME = r"[\w\x{c0}-\x{1fff}-]+"  # the range holds the alphabets; \pL is slow to compile
+_IMAGE_FILE = _FILE_NAME + r"\.(?i:png|jpe?g|gif|bmp|tiff?|svg|webp|dcm)\b"
 _NOISE = "|".join([_MARKER, _URL, _IMAGE_FILE])
 
 
