@@ -49,14 +49,19 @@ def bootstrap(
     depend on the seed and the folds' groups alone, so all models get the same ones.
     """
     total, count = np.zeros(()), np.zeros((), np.int32)
+    varies = False
     for fold, sample in enumerate(folds):
+        varies |= sample.n_groups > 1
         blocks = weight_blocks(sample.n_groups, draws, seed, fold)
         columns = [_values(Tally(sample), metrics)]
         columns += [_values(Tally(sample, weights), metrics) for weights in blocks]
         values = np.hstack(columns)
         defined = ~np.isnan(values)
         total, count = total + np.where(defined, values, 0), count + defined
-    return [Estimate(float(row[0]), row[1:]) for row in ratio(total, count)]
+    means = ratio(total, count)
+    if not varies:  # one patient drawn again and again would pass for certainty
+        means[:, 1:] = np.nan
+    return [Estimate(float(row[0]), row[1:]) for row in means]
 
 
 def _values(tally: Tally, metrics: Sequence[Metric]) -> np.ndarray:

@@ -121,6 +121,9 @@ def _pairs(question: Question, claim: Claim) -> list[Pair]:
         raise _NotTested(f"The run has no {question.split} split.")
     subjects = _select(question, claim.a)
     others = [cell for cell in _select(question, claim.b) if cell not in subjects]
+    if claim.b.classifier is None:
+        # Beating the floor alone must not make a model "the best".
+        others = [cell for cell in others if cell.classifier != "majority"]
     if not others:
         raise _NotTested("The run has no other model to compare with.")
     own = {computation(run, cell) for cell in subjects}

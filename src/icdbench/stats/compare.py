@@ -18,6 +18,7 @@ from icdbench.runs.run import Run
 from icdbench.stats.cells import computation, whole_cohort, without_repeats
 from icdbench.stats.comparison import Comparison
 from icdbench.stats.holm import holm
+from icdbench.stats.pairing import belongs
 from icdbench.stats.question import Question, ask
 
 
@@ -148,4 +149,4 @@ def _scored(question: Question, cells: list[Cell]) -> tuple[Cell, ...]:
 
 def _splits(run: Run, cell: Cell) -> list[str]:
     scored = run.scores(cell) if cell in run.cells else {}
-    return sorted({CV if name.startswith("fold-") else name for name in scored})
+    return sorted({CV if belongs(name, CV) else name for name in scored})

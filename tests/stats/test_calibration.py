@@ -1,0 +1,142 @@
+"""Seeded simulations: do intervals cover, and do tests hold their level? `-s` prints the rates."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from icdbench.evaluation.catalogue import METRICS
+from icdbench.evaluation.sample import Sample
+from icdbench.evaluation.tally import Tally
+from icdbench.stats.bootstrap import bootstrap
+from icdbench.stats.delong import Placements, delong
+from icdbench.stats.differences import corrected_t, paired_bootstrap
+from icdbench.stats.holm import holm
+from icdbench.stats.proportions import clustered_proportions, two_proportions
+
+RUNS = 2000
+DRAWS = 255
+NAMES = ["auroc_macro", "auprc_macro", "f1_micro", "paper_auroc"]
+CHOSEN = [METRICS[name] for name in NAMES]
+
+
+def patients(rng, count, prevalence=(0.2, 0.35), extra_notes=2):
+    """Each note's patient, and the labels, which a patient's notes share."""
+    groups = np.repeat(np.arange(count), 1 + rng.poisson(extra_notes, count))
+    return groups, (rng.random((count, len(prevalence))) < prevalence)[groups]
+
+
+def noise(rng, groups, columns):
+    """Half of its variance is the patient's, and half the note's."""
+    shared = rng.normal(size=(groups[-1] + 1, columns))[groups]
+    return (shared + rng.normal(size=shared.shape)) / 2**0.5
+
+
+def model(rng, groups, truth):
+    scores = truth + noise(rng, groups, truth.shape[1])
+    return Sample.of(truth, scores, scores > 0.7, groups)
+
+
+def rates(title, names, outcomes):
+    shares = dict(zip(names, np.mean(outcomes, axis=0).round(4).tolist(), strict=True))
+    print(title, shares)
+    return shares
+
+
+def covers(estimate, target):
+    low, high = estimate.interval()
+    return low <= target <= high
+
+
+def test_bootstrap_on_a_held_out_set():
+    rng = np.random.default_rng(0)
+    population = Tally(model(rng, *patients(rng, 200_000)))
+    targets = [metric.values(population).item() for metric in CHOSEN]
+    covered, rejected = [], []
+    for run in range(RUNS):
+        cohort = patients(rng, 300)
+        a, b = (bootstrap([model(rng, *cohort)], CHOSEN, DRAWS, run) for _ in range(2))
+        covered.append(list(map(covers, a, targets)))
+        rejected.append([paired_bootstrap(*pair).p < 0.05 for pair in zip(a, b, strict=True)])
+    assert all(0.93 <= share <= 0.97 for share in rates("coverage", NAMES, covered).values())
+    assert all(0.03 <= share <= 0.07 for share in rates("size", NAMES, rejected).values())
+
+
+def test_bootstrap_within_folds():
+    rng = np.random.default_rng(0)
+    runs = [
+        bootstrap([model(rng, *patients(rng, 100)) for _ in range(3)], CHOSEN, DRAWS, run)
+        for run in range(RUNS)
+    ]
+    # The table's statistic depends on the size of a fold, so the target is its own expectation.
+    targets = np.mean([[estimate.value for estimate in run] for run in runs], axis=0)
+    covered = [list(map(covers, run, targets)) for run in runs]
+    assert all(0.93 <= share <= 0.97 for share in rates("coverage", NAMES, covered).values())
+
+
+def test_small_folds_need_the_centred_interval():
+    """Shaped like CodiEsp: ten folds of 75 documents, and labels with one or two positives."""
+    rng = np.random.default_rng(0)
+    prevalence = np.r_[0.02, 0.025, np.linspace(0.1, 0.38, 16), 0.8]
+    runs = []
+    for run in range(RUNS // 2):
+        folds = [model(rng, *patients(rng, 58, prevalence, 0.3)) for _ in range(10)]
+        runs.append(bootstrap(folds, CHOSEN[:2], 128, run))
+    targets = np.mean([[estimate.value for estimate in run] for run in runs], axis=0)
+
+    def percentiles_cover(estimate, target):
+        low, high = np.quantile(estimate.draws, [0.025, 0.975], method="weibull")
+        return low <= target <= high
+
+    centred = rates("centred", NAMES[:2], [list(map(covers, run, targets)) for run in runs])
+    plain = rates("plain", NAMES[:2], [list(map(percentiles_cover, run, targets)) for run in runs])
+    assert min(centred.values()) > 0.9
+    assert plain["auprc_macro"] < 0.6
+
+
+def test_corrected_t_on_models_trained_in_each_fold():
+    """Two least-squares classifiers, each on its own five features of equal worth."""
+    rng = np.random.default_rng(0)
+    rejected = []
+    for _ in range(RUNS // 2):
+        groups, truth = patients(rng, 200, [0.4])
+        in_fold = groups % 10 == np.arange(10)[:, np.newaxis]
+        values = []
+        for _ in range(2):
+            x = np.column_stack([0.3 * truth + noise(rng, groups, 5), np.ones(len(groups))])
+            training = x.T * ~in_fold[:, np.newaxis]
+            scores = x @ np.linalg.solve(training @ x, training @ truth)[..., 0].T
+            # Fold k's model is column k, and draw k weighs only that fold's patients.
+            sample = Sample.of(truth.repeat(10, axis=1), scores, scores > 0.5, groups % 10)
+            values.append(METRICS["auroc"].values(Tally(sample, np.eye(10, dtype="u1"))).diagonal())
+        rejected.append([corrected_t(*values, ratio).p < 0.05 for ratio in (1 / 9, 0)])
+    size = rates("size", ["corrected", "uncorrected"], rejected)
+    assert 0 < size["corrected"] <= min(0.07, size["uncorrected"])
+
+
+def test_delong_and_the_choice_of_a_leader():
+    rng = np.random.default_rng(0)
+    rejected = []
+    for _ in range(RUNS // 2):
+        truth = rng.random(200) < 0.3
+        models = [Placements.of(truth, truth + rng.normal(size=200)) for _ in range(8)]
+        p = {pair: delong(models[pair[0]], models[pair[1]]).p for pair in combinations(range(8), 2)}
+        leader = np.argmax([placements.auroc for placements in models])
+        shown = [value for pair, value in p.items() if leader in pair]
+        rejected.append(np.array([p[0, 1], holm([*p.values()]).min(), holm(shown).min()]) < 0.05)
+    size = rates("size", ["one pair", "all pairs", "leader's pairs"], rejected)
+    assert max(size["one pair"], size["all pairs"]) <= 0.07 < size["leader's pairs"]
+
+
+def test_only_the_clustered_test_of_prevalence_holds_its_level():
+    rng = np.random.default_rng(0)
+    rejected = []
+    for _ in range(RUNS // 2):
+        (groups1, truth1), (groups2, truth2) = patients(rng, 200), patients(rng, 300)
+        first, second = truth1[:, 0], truth2[:, 0]
+        clustered = clustered_proportions(first, groups1, second, groups2)
+        pooled = two_proportions(first.sum(), len(first), second.sum(), len(second))
+        rejected.append([clustered.p < 0.05, pooled.p < 0.05])
+    size = rates("size", ["clustered", "pooled"], rejected)
+    assert size["clustered"] == pytest.approx(0.05, abs=0.02)
+    assert size["pooled"] > 0.2
