@@ -51,8 +51,8 @@ CATEGORY_ROWS = {
 UNTIMED = (DISCHARGE, "ECG", "Echo")
 READMISSIONS_PER_PATIENT, ADDENDUM_SHARE = 0.27, 0.075
 COPIED_SHARE, ERROR_SHARE, NO_ADMISSION_SHARE, NO_TIME_SHARE = 0.25, 0.004, 0.01, 0.004
-SILENT_SHARE = 0.3
-SENTENCES_PER_CONDITION = {NURSING: 0.35, DISCHARGE: 1.8}  # in an average note
+SILENT_SHARE = 0.2
+SENTENCES_PER_CONDITION = {NURSING: 0.8, DISCHARGE: 1.8}  # in an average note
 
 
 def write_mimic(rng: np.random.Generator, folder: Path, request: Request) -> Labels:
