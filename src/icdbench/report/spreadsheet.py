@@ -10,17 +10,18 @@ from icdbench.files import atomic
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write UTF-8 CSV, with an apostrophe before any text that could act as a formula.
+def write_csv(frame: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
+    """Write CSV, with an apostrophe before any text that could act as a formula.
 
     Numbers, negative ones included, are written as they are. The index is left out.
     """
     safe = frame.copy()
     for name in frame.select_dtypes(exclude=["number", "bool"]):
         safe[name] = frame[name].astype(object).map(_as_text)
+    safe = safe.rename(columns=_as_text)
     with atomic(path) as temporary:
         # With CRLF as the line end, a cell holding either character is quoted.
-        safe.rename(columns=_as_text).to_csv(temporary, index=False, lineterminator="\r\n")
+        safe.to_csv(temporary, index=False, lineterminator="\r\n", encoding=encoding)
 
 
 def _as_text(cell: object) -> object:

@@ -1,0 +1,54 @@
+"""Building what a suite lists, once, for the reports that show it."""
+
+from dataclasses import dataclass, replace
+from inspect import signature
+
+from icdbench.errors import InputError
+from icdbench.report.artefacts import Figure, Missing, Table
+from icdbench.report.catalogue import builder
+from icdbench.report.formats.images import Image, draw
+from icdbench.report.wording import context, stamp
+from icdbench.runs.run import Run
+from icdbench.suites.schema import Artefact
+
+
+@dataclass(frozen=True)
+class Item:
+    """A table or figure of the report, under its file stem. A figure has its `image`."""
+
+    stem: str
+    artefact: Table | Figure
+    image: Image | None = None
+
+
+def build_contents(run: Run) -> tuple[list[Item], dict[str, str]]:
+    """The items in the suite's order, and the reason for each stem that is left out."""
+    items, left_out = [], {}
+    for stem, listed in _with_defaults(run).items():
+        build = builder(listed.kind)
+        try:
+            signature(build).bind(run, **listed.arguments)
+        except TypeError as error:
+            options = ", ".join(list(signature(build).parameters)[1:]) or "none"
+            raise InputError(
+                f"artefacts.{stem} in the suite: {error}. Options of {listed.kind}: {options}."
+            ) from None
+        try:
+            artefact = build(run, **listed.arguments)
+        except Missing as reason:
+            left_out[stem] = str(reason)
+            continue
+        image = draw(artefact.figure, stamp(run)) if isinstance(artefact, Figure) else None
+        caption = f"{artefact.caption} {context(run)}"
+        items.append(Item(stem, replace(artefact, caption=caption), image))
+    return items, left_out
+
+
+def _with_defaults(run: Run) -> dict[str, Artefact]:
+    """Every report opens with the leaderboard and closes with the deviations."""
+
+    def unless_listed(kind: str) -> dict[str, Artefact]:
+        listed = run.suite.draws_on(kind) or kind in run.suite.artefacts
+        return {} if listed else {kind: Artefact(kind=kind)}
+
+    return unless_listed("leaderboard") | run.suite.artefacts | unless_listed("deviations")

@@ -1,0 +1,79 @@
+"""What a reader should know first, in sentences."""
+
+from math import isnan
+
+from icdbench.evaluation.catalogue import METRICS
+from icdbench.report.lookup import FLOOR, cohort_counts, constant_cells, estimate, ranked
+from icdbench.report.numbers import with_interval
+from icdbench.report.wording import listed, merging_note, plural, scored_on, sentences
+from icdbench.runs.records import Cell
+from icdbench.runs.run import Run
+from icdbench.stats.cells import whole_cohort
+from icdbench.stats.claims import judge
+from icdbench.stats.compare import against_best
+
+
+def findings(run: Run) -> list[str]:
+    """The leader and its rivals, the claims' verdicts, and whatever should temper them."""
+    cells = ranked(run) if whole_cohort(run) else []
+    found = [
+        _leader(run, cells),
+        _rivals(run, cells),
+        *(sentences(f"“{v.claim.text}”: {v.verdict}.", v.caveat) for v in judge(run)),
+        *(_merging(run, name) for name in run.summary.get("merging", {})),
+        _constants(run, cells),
+        _absent_labels(run),
+        *(f"{cell.name} failed: {error}" for cell, error in run.failed.items()),
+    ]
+    return [finding for finding in found if finding]
+
+
+def _leader(run: Run, cells: list[Cell]) -> str:
+    metric = run.suite.stats.metric
+    if not cells or isnan(estimate(run, cells[0], metric).value):
+        return f"No model has a value of {METRICS[metric].title}."
+    scores = {cell: with_interval(*estimate(run, cell, metric)).text for cell in cells}
+    floor = next((cell for cell in cells[1:] if cell.classifier == FLOOR), None)
+    place = f"ranks first of {len(cells)} models, with" if len(cells) > 1 else "has"
+    return sentences(
+        f"{run.title(cells[0])} {place} {METRICS[metric].title} {scores[cells[0]]} "
+        f"{scored_on(run)}. Parentheses hold 95% intervals.",
+        f"Predicting each label's majority gives {scores[floor]}." if floor else "",
+    )
+
+
+def _rivals(run: Run, cells: list[Cell]) -> str:
+    standings = against_best(run)
+    tested = [cell for cell in cells if cell in standings.comparisons]
+    if not tested:
+        return ""
+    close = [run.title(cell) for cell in tested if not standings.worse(cell)]
+    return sentences(
+        f"It is significantly better than {len(tested) - len(close)} of the other {len(tested)}.",
+        f"It cannot be told apart from {listed(close, 4)}." if close else "",
+        standings.description,
+    )
+
+
+def _merging(run: Run, aggregation: str) -> str:
+    chance = run.summary["merging"][aggregation].get("chance_share")
+    by_chance = f"{chance:.1%} of pairs of different patients' notes reach θ." if chance else ""
+    return sentences(merging_note(run, aggregation), by_chance)
+
+
+def _constants(run: Run, cells: list[Cell]) -> str:
+    names = [run.title(c) for c in cells if c in constant_cells(run) and c.classifier != FLOOR]
+    if not names:
+        return ""
+    return f"The same labels are predicted for every document by {listed(names, 4)}."
+
+
+def _absent_labels(run: Run) -> str:
+    positives = cohort_counts(run, run.cohorts[-1], run.headline_split)["labels"]
+    absent = [label for label, count in positives.items() if not count]
+    if not absent:
+        return ""
+    return (
+        f"No scored document is positive for {plural(len(absent), 'label')} ({listed(absent)}), "
+        "which AUROC and AUPRC leave out."
+    )

@@ -1,0 +1,138 @@
+"""Finding a run's numbers: what several tables and figures ask for."""
+
+from dataclasses import asdict
+from functools import lru_cache
+from math import isnan, nan
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from icdbench.evaluation.catalogue import ALL, METRICS
+from icdbench.report.artefacts import Missing
+from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell
+from icdbench.runs.run import Run
+from icdbench.stats.cells import whole_cohort
+from icdbench.stats.comparison import Comparison
+
+FLOOR = "majority"
+PAPER_METRICS = [name for name in METRICS if name.startswith("paper_")]
+MACRO_METRICS = ["auroc_macro", "auprc_macro", "f1_macro"]
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval; NaN where undefined."""
+
+    value: float = nan
+    low: float = nan
+    high: float = nan
+
+
+def estimate(run: Run, cell: Cell, metric: str, label: str = ALL, split: str = "") -> Estimate:
+    """A metric on `split`, by default the run's headline split."""
+    return _estimates(run).get((*cell, split or run.headline_split, label, metric), Estimate())
+
+
+@lru_cache(maxsize=1)
+def _estimates(run: Run) -> dict[tuple[str, ...], Estimate]:
+    keys = zip(
+        *(run.intervals[c] for c in [*CELL_COLUMNS, "split", "label", "metric"]), strict=True
+    )
+    values = run.intervals[list(Estimate._fields)].to_numpy().tolist()
+    return {key: Estimate(*value) for key, value in zip(keys, values, strict=True)}
+
+
+def estimates_of(
+    run: Run, cells: list[Cell], metrics: list[str], splits: list[str] | None = None
+) -> pd.DataFrame:
+    """The rows of intervals.csv behind a table."""
+    rows = _of_cells(run.intervals, cells, metrics)
+    return rows[rows.split.isin(splits or [run.headline_split])]
+
+
+@lru_cache(maxsize=1)
+def headline_results(run: Run) -> pd.DataFrame:
+    """The main results on each fold, or on the test set."""
+    rows = run.results
+    scored = (
+        rows.split.str.startswith("fold-") if run.headline_split == CV else rows.split == "test"
+    )
+    return rows[scored & (rows.variant == "") & (rows["resample"] == "")]
+
+
+def cells_of(run: Run, aggregation: str | None = None) -> list[Cell]:
+    """The finished cells of the whole cohort: one aggregation's, or else the distinct ones."""
+    cells = whole_cohort(run)
+    if aggregation is not None:
+        cells = [cell for cell in run.cells if cell.cohort == run.cohorts[-1]]
+        if aggregation not in {cell.aggregation for cell in cells}:
+            raise Missing(f"The run has no model with {aggregation} aggregation.")
+        cells = [cell for cell in cells if cell.aggregation in (aggregation, OUTSIDE)]
+    if not cells:
+        raise Missing("No model finished.")
+    return cells
+
+
+def ranked(run: Run) -> list[Cell]:
+    """The whole cohort's distinct cells, best first by the suite's metric."""
+    metric = run.suite.stats.metric
+    sign = -1 if METRICS[metric].higher_is_better else 1
+
+    def rank(cell: Cell) -> tuple[bool, float]:
+        value = estimate(run, cell, metric).value
+        return (True, 0) if isnan(value) else (False, sign * value)
+
+    return sorted(cells_of(run), key=rank)
+
+
+@lru_cache(maxsize=1)
+def constant_cells(run: Run) -> set[Cell]:
+    """Cells that, in each scored split, give every document the same labels."""
+    rows = headline_results(run).query("metric == 'predicted'")
+    sizes = [
+        cohort_counts(run, cohort, split)["documents"]
+        for cohort, split in zip(rows.cohort, rows.split, strict=True)
+    ]
+    constant = ((rows.value == 0) | (rows.value == sizes)).groupby([rows[c] for c in CELL_COLUMNS])
+    return {Cell(*cell) for cell, is_constant in constant.all().items() if is_constant}
+
+
+def cohort_counts(run: Run, cohort: str, split: str = CV) -> dict[str, Any]:
+    """`documents`, `patients` and `labels` of a cohort's split; under CV, of the whole cohort."""
+    if split == "transfer":
+        return dict(run.summary["cohorts"][split])
+    counts = run.summary["cohorts"][cohort]
+    return dict(counts if split == CV else counts["splits"][split])
+
+
+def has_transfer(run: Run) -> bool:
+    return "transfer" in run.summary["cohorts"]
+
+
+def evaluations(run: Run) -> list[tuple[str, str]]:
+    """Each (cohort, split) that results are shown for: the cohorts, then transfer."""
+    own = [(cohort, run.headline_split) for cohort in run.cohorts]
+    return [*own, (run.cohorts[-1], "transfer")] if has_transfer(run) else own
+
+
+def prevalence(run: Run, cohort: str, split: str, label: str) -> float:
+    counts = cohort_counts(run, cohort, split)
+    return float(counts["labels"][label] / counts["documents"])
+
+
+def fold_means(run: Run, cells: list[Cell], metrics: list[str]) -> pd.DataFrame:
+    """`mean` and `sem` over the folds, indexed by cell and metric."""
+    rows = _of_cells(headline_results(run), cells, metrics)
+    return rows.groupby([*CELL_COLUMNS, "metric"], sort=False)["value"].agg(["mean", "sem"])
+
+
+def _of_cells(rows: pd.DataFrame, cells: list[Cell], metrics: list[str]) -> pd.DataFrame:
+    rows = rows[rows.metric.isin(metrics)]
+    return rows[pd.MultiIndex.from_frame(rows[CELL_COLUMNS]).isin(cells)]
+
+
+def comparison_frame(comparisons: list[Comparison]) -> pd.DataFrame:
+    """The data behind a table of tests."""
+    return pd.DataFrame(
+        asdict(c) | {"a": c.a.name, "b": c.b.name, "effect_size": c.effect_size}
+        for c in comparisons
+    )

@@ -1,0 +1,68 @@
+"""Numbers as a reader sees them. An undefined value is a dash, never NaN."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from icdbench.report.artefacts import Entry, Row
+
+UNDEFINED = Entry("–")
+
+
+def decimal(value: float, digits: int = 3, sign: str = "") -> str:
+    """With a true minus sign, and none before zero."""
+    return UNDEFINED.text if pd.isna(value) else f"{value:{sign}z.{digits}f}".replace("-", "−")
+
+
+def number(value: float, digits: int = 3, sign: str = "") -> Entry:
+    """A value; `sign="+"` suits a difference."""
+    return (
+        UNDEFINED if pd.isna(value) else Entry(decimal(value, digits, sign), round(value, digits))
+    )
+
+
+def count(value: float | None) -> Entry:
+    """A whole number with thousands separated."""
+    return UNDEFINED if value is None or pd.isna(value) else Entry(f"{value:,.0f}", value)
+
+
+def percent(share: float | None, digits: int = 1) -> Entry:
+    """A share from 0 to 1, as a percentage."""
+    return (
+        UNDEFINED
+        if share is None or pd.isna(share)
+        else Entry(f"{decimal(100 * share, digits)}%", share)
+    )
+
+
+def with_error(value: float, error: float, digits: int = 4) -> Entry:
+    """`0.8239 ± 0.0011`, or the value alone where it has no standard error."""
+    entry = number(value, digits)
+    if pd.isna(value) or pd.isna(error):
+        return entry
+    return replace(entry, text=f"{entry.text} ± {decimal(error, digits)}")
+
+
+def with_interval(value: float, low: float, high: float, digits: int = 3, sign: str = "") -> Entry:
+    """`0.824 (0.811, 0.837)`, or the value alone where it has no interval."""
+    entry = number(value, digits, sign)
+    if pd.isna([value, low, high]).any():
+        return entry
+    return replace(entry, text=f"{entry.text} ({decimal(low, digits)}, {decimal(high, digits)})")
+
+
+def p_value(p: float, bold: bool = False) -> Entry:
+    """Three decimals, or a bound."""
+    return UNDEFINED if pd.isna(p) else Entry("< 0.001" if p < 0.001 else decimal(p), p, bold)
+
+
+def embolden_best(rows: Sequence[Row], column: int, higher_is_better: bool = True) -> None:
+    """Set the column's best value in bold, with every value that prints the same."""
+    entries = [(row, cell) for row in rows if isinstance(cell := row[column], Entry)]
+    values = [entry.value for _, entry in entries if entry.value is not None]
+    if len(entries) < 2 or not values:
+        return
+    best = max(values) if higher_is_better else min(values)
+    for row, entry in entries:
+        row[column] = replace(entry, bold=entry.value == best)

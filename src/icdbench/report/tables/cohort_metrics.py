@@ -1,0 +1,45 @@
+"""Prevalence, AUROC and AUPRC by model and code, in each cohort and in transfer (2021, Table 3)."""
+
+import pandas as pd
+
+from icdbench.report.artefacts import Column, Row, Table
+from icdbench.report.lookup import cells_of, estimate, evaluations, has_transfer, prevalence
+from icdbench.report.numbers import embolden_best, number, percent
+from icdbench.report.wording import heading, scored_on, sentences, split_title
+from icdbench.runs.records import Cell
+from icdbench.runs.run import Run
+
+_METRICS = ("auroc", "auprc")
+
+
+def build(run: Run) -> Table:
+    columns = [Column("Method", wrap=20), Column("Code")]
+    for cohort, split in evaluations(run):
+        group = split_title(run, cohort, split)
+        columns += [Column(title, group) for title in ("Prevalence", *map(heading, _METRICS))]
+
+    rows: list[Row] = []
+    records = []
+    for model in cells_of(run):
+        for label in run.labels:
+            rows.append([run.title(model), label])
+            for cohort, split in evaluations(run):
+                cell = model._replace(cohort=cohort)
+                share = prevalence(run, cohort, split, label)
+                values = [estimate(run, cell, metric, label, split).value for metric in _METRICS]
+                rows[-1] += [percent(share, 2), *(number(value, 4) for value in values)]
+                records.append((*cell, split, label, share, *values))
+    for start in range(len(run.labels)):
+        for index, column in enumerate(columns[2:], start=2):
+            if column.title != "Prevalence":
+                embolden_best(rows[start :: len(run.labels)], index)
+
+    names = [*Cell._fields, "split", "label", "prevalence", *_METRICS]
+    caption = sentences(
+        f"Each cohort's results {scored_on(run)}.",
+        "Transfer applies the whole cohort's models with no refit." if has_transfer(run) else "",
+        "Bold: the best for each code in each column. A dash is undefined, as for a code with no "
+        "positive document.",
+    )
+    data = pd.DataFrame(records, columns=names)
+    return Table("Results by cohort and code", caption, columns, rows, data, blocks=True)

@@ -1,0 +1,95 @@
+"""Where the run departs from its paper, or reads what the paper leaves open."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from icdbench.registry import KINDS
+from icdbench.report.artefacts import Column, Missing, Row, Table
+from icdbench.report.published.values import on_papers_data, paper
+from icdbench.report.wording import data_name, listed, sentences
+from icdbench.runs.run import Run
+
+Deviation = tuple[str, str, str, str]  # topic, kind, the paper, this run
+
+
+def build(run: Run) -> Table:
+    method = paper(run)
+    found = [*_data(run, method), *_models(run, method), *_points(run, method), *_remarks(run)]
+    if not found:
+        raise Missing("The suite follows no paper.")
+    rows: list[Row] = [list(deviation) for deviation in found]
+    columns = [Column("Topic", wrap=18), Column("Kind")]
+    columns += [Column("The paper", wrap=40), Column("This run", wrap=48)]
+    caption = (
+        "Generated from the resolved suite. A reading settles what the paper leaves open; a change "
+        "departs from the paper or from that reading; a remark is something that the data forced."
+    )
+    data = pd.DataFrame(found, columns=["topic", "kind", "paper", "this_run"])
+    return Table("Deviations", caption, columns, rows, data, blocks=True)
+
+
+def settings_of(run: Run) -> dict[str, Any]:
+    """Every setting by its dotted name, with the parameters of the models that ran."""
+    tables = run.suite.model_dump(mode="json", exclude={*KINDS, "artefacts", "claims"})
+    settings = dict(pd.json_normalize(tables, max_level=1).astype(object).iloc[0])
+    for cell, record in run.records.items():
+        for kind, parameters in record.parameters.items():
+            name = f"{kind}.{getattr(cell, kind)}"
+            settings[name] = True
+            settings |= {f"{name}.{key}": value for key, value in parameters.items()}
+    searched = {key: values for key, values in run.suite.search.grid.items() if key in settings}
+    return settings | searched
+
+
+def _data(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
+    if not method or on_papers_data(run):
+        return
+    raised = run.manifest.data.raised
+    ours = sentences(
+        f"{run.summary['notes']:,} notes: {data_name(run.manifest.data)}.",
+        f"{listed(raised)}: made more frequent, to have positives to test on." if raised else "",
+    )
+    yield "Data", "Change", method["data"], ours
+
+
+def _models(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
+    for kind, theirs in method.get("models", {}).items():
+        ours = dict.fromkeys(getattr(cell, kind) for cell in run.cells)
+        absent = [name for name in theirs if name not in ours]
+        added = [name for name in ours if name not in theirs]
+        if absent or added:
+            change = sentences(
+                f"Leaves out {listed(absent)}." if absent else "",
+                f"Adds {listed(added)}." if added else "",
+            )
+            yield f"{kind.title()}s", "Change", f"{listed(theirs)}.", change
+
+
+def _points(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
+    settings = settings_of(run)
+    for topic, point in method.get("points", {}).items():
+        if "about" in point and point["about"] not in settings:
+            continue
+        prefix = f"{point['about']}." if "about" in point else ""
+        expected = {prefix + key: value for key, value in point.get("expects", {}).items()}
+        changed = [
+            f"{key} = {settings.get(key, 'not set')}"
+            for key, value in expected.items()
+            if settings.get(key) != value
+        ]
+        if changed:
+            yield topic, "Change", point["paper"], f"{'; '.join(changed)}."
+        elif "reading" in point:
+            yield topic, "Reading", point["paper"], point["reading"]
+
+
+def _remarks(run: Run) -> Iterator[Deviation]:
+    remarks: dict[tuple[str, str], None] = {}
+    for cell in run.cells:
+        about = run.summary["embeddings"].get("/".join(cell[:3]), {})
+        title = run.records[cell].titles.get("embedding", "")
+        remarks |= {(title, remark): None for remark in about.get("remarks", [])}
+    for title, remark in remarks:
+        yield title, "Remark", "", remark

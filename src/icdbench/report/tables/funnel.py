@@ -1,0 +1,45 @@
+"""What remained after each cohort filter."""
+
+import pandas as pd
+
+from icdbench.report.artefacts import Column, Row, Table
+from icdbench.report.lookup import has_transfer
+from icdbench.report.numbers import count
+from icdbench.report.published.values import on_papers_data, paper
+from icdbench.report.wording import sentences
+from icdbench.runs.run import Run
+
+_COUNTS = ("notes", "patients")
+
+
+def build(run: Run, published: bool = False) -> Table:
+    """With `published`, the paper's counts stand beside the steps that they belong to."""
+    funnels = {"Cohort": run.summary["funnel"]}
+    if has_transfer(run):
+        funnels["Transfer"] = run.summary["cohorts"]["transfer"]["funnel"]
+    steps = [{"data": name, **step} for name, funnel in funnels.items() for step in funnel]
+    theirs = paper(run).get("funnel", {}) if published else {}
+    if not any(step["step"] in theirs for step in steps):
+        theirs = {}
+    data = pd.DataFrame(steps)[["data", "step", "description", *_COUNTS]]
+    columns = [Column("Step", wrap=64)]
+    columns += [Column(name.title(), "This run" if theirs else "") for name in _COUNTS]
+    for name in _COUNTS if theirs else ():
+        data[f"published_{name}"] = [theirs.get(step, {}).get(name) for step in data.step]
+        columns.append(Column(name.title(), "Published"))
+    numbers = list(data.columns[3:])
+    data[numbers] = data[numbers].astype("Int64")
+
+    blocks = len(funnels) > 1
+    rows: list[Row] = [
+        [*([name] if blocks else []), description, *map(count, counts)]
+        for name, _, description, *counts in data.itertuples(index=False)
+    ]
+    comparison = (
+        "The paper does not fix the order of its filters, so the counts may differ."
+        if on_papers_data(run)
+        else "The published counts are of other data, and are not comparable."
+    )
+    caption = sentences("Notes and patients left after each step.", comparison if theirs else "")
+    columns = [Column("Data"), *columns] if blocks else columns
+    return Table("Cohort funnel", caption, columns, rows, data, blocks=blocks)

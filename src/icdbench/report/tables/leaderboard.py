@@ -1,0 +1,35 @@
+"""Every model of the whole cohort, best first."""
+
+from icdbench.evaluation.catalogue import METRICS
+from icdbench.report import grid
+from icdbench.report.artefacts import Column, Entry, Row, Table
+from icdbench.report.lookup import MACRO_METRICS, estimate, estimates_of, ranked
+from icdbench.report.numbers import count, number, with_interval
+from icdbench.report.wording import heading, scored_on, sentences
+from icdbench.runs.records import Cell
+from icdbench.runs.run import Run
+
+
+def build(run: Run) -> Table:
+    cells, lead = ranked(run), run.suite.stats.metric
+    metrics = list(dict.fromkeys([lead, *MACRO_METRICS, "f1_micro"]))
+
+    def entry(cell: Cell, metric: str) -> Entry:
+        found = estimate(run, cell, metric)
+        return with_interval(*found) if metric == lead else number(found.value)
+
+    block = {cell: run.title(cell) for cell in cells}
+    values = [entry(cell, lead).value for cell in cells]
+    rows: list[Row] = [
+        [count(values.index(value) + 1), *row]  # ties share a rank
+        for value, row in zip(
+            values, grid.block_rows(run, block, metrics, entry, True), strict=True
+        )
+    ]
+    columns = [Column("Rank"), Column("Model", wrap=50), *(Column(heading(m)) for m in metrics)]
+    caption = sentences(
+        f"Models by {METRICS[lead].title} {scored_on(run)}, with its 95% bootstrap interval.",
+        "Bold: the best.",
+        grid.legend(run, cells, metrics),
+    )
+    return Table("Leaderboard", caption, columns, rows, estimates_of(run, cells, metrics))

@@ -1,0 +1,59 @@
+"""Macro and micro AUROC, AUPRC and F1, with their intervals."""
+
+from functools import partial
+
+from icdbench.report import grid
+from icdbench.report.artefacts import Column, Entry, Row, Table
+from icdbench.report.lookup import MACRO_METRICS, cells_of, estimate, estimates_of, evaluations
+from icdbench.report.numbers import with_interval
+from icdbench.report.wording import heading, merging_note, scored_on, sentences, split_title
+from icdbench.runs.records import Cell
+from icdbench.runs.run import Run
+
+_METRICS = [*MACRO_METRICS, "auroc_micro", "auprc_micro", "f1_micro"]
+
+
+def build(run: Run, aggregation: str | None = None) -> Table:
+    """A block for each of an aggregation's embeddings; with none named, for each cohort."""
+    cells = cells_of(run, aggregation)
+    if aggregation is None:
+        names = ["Scored on", "Model"]
+        blocks = [
+            (split_title(run, cohort, split), split, _on_cohort(run, cells, cohort))
+            for cohort, split in evaluations(run)
+        ]
+    else:
+        names = ["Data model", "Classifier"]
+        by_embedding = grid.by_embedding(run, cells)
+        blocks = [(title, run.headline_split, block) for title, block in by_embedding.items()]
+
+    def entry(split: str, cell: Cell, metric: str) -> Entry:
+        return with_interval(*estimate(run, cell, metric, split=split))
+
+    rows: list[Row] = [
+        [title, *row]
+        for title, split, block in blocks
+        for row in grid.block_rows(
+            run, block, _METRICS, partial(entry, split), tested=split == run.headline_split
+        )
+    ]
+    columns = [Column(names[0], wrap=16), Column(names[1], wrap=26)]
+    columns += [Column(*reversed(heading(metric).split())) for metric in _METRICS]
+    several = len(blocks) > 1
+    if not several:
+        columns, rows = columns[1:], [row[1:] for row in rows]
+    shown = [cell for *_, block in blocks for cell in block]
+    caption = sentences(
+        merging_note(run, aggregation or ""),
+        f"Metrics {scored_on(run)}, with 95% intervals from a bootstrap over patients.",
+        "Bold: the best of a block." if several else "Bold: the best.",
+        grid.legend(run, shown, _METRICS),
+    )
+    title = "The usual metrics" + (f", {aggregation} aggregation" if aggregation else "")
+    data = estimates_of(run, shown, _METRICS, [split for _, split, _ in blocks])
+    return Table(title, caption, columns, rows, data, blocks=several)
+
+
+def _on_cohort(run: Run, cells: list[Cell], cohort: str) -> grid.Block:
+    titles = {cell._replace(cohort=cohort): run.title(cell) for cell in cells}
+    return {cell: title for cell, title in titles.items() if cell in run.cells}

@@ -1,0 +1,107 @@
+"""Phrases that describe a run, shared by captions and prose."""
+
+from collections.abc import Sequence
+
+from icdbench.evaluation.catalogue import METRICS
+from icdbench.report.lookup import headline_results
+from icdbench.runs.records import CELL_COLUMNS, CV, Cell, DataRecord
+from icdbench.runs.run import Run
+
+PROTOCOLS = {
+    "published": "embeddings fitted once on all documents, without labels",
+    "strict": "everything fitted on training documents only",
+}
+
+
+def stamp(run: Run) -> str:
+    """The warning that must travel with every table and figure; empty for a real, full run."""
+    warnings = []
+    if run.manifest.synthetic:
+        what = "data" if run.manifest.data.synthetic else "transfer data"
+        warnings.append(f"Synthetic {what}, not real notes.")
+    if run.suite.quick:
+        warnings.append("Quick run, with reduced settings.")
+    return " ".join(warnings)
+
+
+def context(run: Run) -> str:
+    """The end of every caption."""
+    protocol = f"Protocol: {run.suite.protocol} ({PROTOCOLS[run.suite.protocol]})."
+    return f"Data: {data_name(run.manifest.data)}. {protocol} {stamp(run)}".strip()
+
+
+def data_name(data: DataRecord) -> str:
+    return f"synthetic stand-in for {data.title}" if data.synthetic else data.title
+
+
+def scored_on(run: Run) -> str:
+    """What a headline value is, to follow a metric's name."""
+    if run.headline_split != CV:
+        return "on the test set"
+    return f"averaged over {headline_results(run).split.nunique()} folds"
+
+
+def split_title(run: Run, cohort: str, split: str) -> str:
+    """A heading for one cohort's results on one split."""
+    if split == "transfer":
+        return "Transfer"
+    if len(run.cohorts) > 1:
+        return cohort.replace("cohort", "Cohort ")
+    return "Cross-validation" if split == CV else "Test set"
+
+
+def heading(metric: str) -> str:
+    """A metric's name at the top of a column."""
+    title = METRICS[metric].title
+    return title[0].upper() + title[1:]
+
+
+def undefined_note(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
+    """How many undefined values the means of `metrics` leave out; empty if none."""
+    rows = headline_results(run)
+    rows = rows[rows.metric.str.startswith("undefined_")]
+    totals = rows.groupby([*CELL_COLUMNS, "metric"]).value.sum().to_dict()
+    parts = []
+    for metric in metrics:
+        counts = {int(totals.get((*cell, f"undefined_{metric}"), 0)) for cell in cells}
+        if most := max(counts):
+            unit = "label-fold pair" if run.headline_split == CV else "label"
+            unit = "document" if METRICS[metric].average == "documents" else unit
+            bound = "up to " if len(counts) > 1 else ""
+            parts.append(f"{bound}{plural(most, unit)} for {METRICS[metric].title}")
+    return f"Undefined, and left out of the means: {listed(parts)}." if parts else ""
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str], most: int = 8) -> str:
+    """`a, b and c`, cut short after `most`."""
+    shown = list(items) if len(items) <= most else [*items[:most], f"{len(items) - most} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def sentences(*parts: str) -> str:
+    """Join those that are not empty."""
+    return " ".join(filter(None, parts))
+
+
+def interpreted(run: Run) -> str:
+    """The model behind the important words and the false positives."""
+    model = run.suite.interpret
+    embedding = run.suite.component("embedding", model.embedding)
+    return f"{embedding.title} + {run.suite.component('classifier', model.classifier).title}"
+
+
+def merging_note(run: Run, aggregation: str) -> str:
+    """What an aggregation purged; empty for one that never purges."""
+    report = run.summary.get("merging", {}).get(aggregation)
+    if report is None:
+        return ""
+    if report.get("no_op"):
+        return "Each document is one note, so merging is a no-op."
+    return (
+        f"Merging at θ = {report['threshold']:.3f} purged {report['notes_purged']:,} of "
+        f"{report['notes']:,} notes."
+    )
