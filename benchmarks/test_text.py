@@ -1,5 +1,6 @@
 """Text to a count matrix."""
 
+import re
 from itertools import cycle
 from string import ascii_lowercase
 
@@ -17,7 +18,8 @@ TYPO_RATE = 0.01
 def notes_with_typos(cases, n_words):
     """CodiEsp's cases over and over, each with a de-identification marker and fresh typos."""
     random = np.random.default_rng(0)
-    for case in cycle(cases):
+    # The peer's \w would split a word at one of the few combining accents.
+    for case in cycle(re.sub("[\u0300-\u036f]", "", case) for case in cases):
         words = case.split()
         for at in np.flatnonzero(random.random(len(words)) < TYPO_RATE):
             cut, letter = random.integers(len(words[at])), ascii_lowercase[random.integers(26)]
