@@ -9,6 +9,7 @@ from icdbench.report.artefacts import Table
 from icdbench.report.contents import Item
 from icdbench.report.findings import findings
 from icdbench.report.formats.templating import Templates
+from icdbench.report.published.values import paper
 from icdbench.report.spreadsheet import write_csv
 from icdbench.runs.run import Run
 
@@ -48,6 +49,7 @@ def write_report(
         "items": items,
         "left_out": left_out,
         "findings": findings(run),
+        "paper": paper(run),
         "latex": latex,
         "pictures": pictures,
         "named_values": macros.named_values(run),

@@ -1,10 +1,10 @@
 """From a run folder to its report."""
 
 import shutil
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-
-from filelock import FileLock
 
 from icdbench.errors import InputError
 from icdbench.files import PARTIAL
@@ -12,6 +12,7 @@ from icdbench.report.contents import build_contents
 from icdbench.report.documents import write_report
 from icdbench.report.formats.pdf import compile_report
 from icdbench.report.formats.templating import Templates
+from icdbench.runs.folder import locked
 from icdbench.runs.run import Run
 
 WITHHELD = "It draws on single notes, so it is in private/report/ only."
@@ -37,37 +38,40 @@ def render(run: Run, templates: Path | None = None, include_text: bool = False) 
     """
     shared, private = run.path / "report", run.private / "report"
     if templates and any(
-        templates.resolve().is_relative_to(f.resolve()) for f in (shared, private)
+        map(templates.resolve().is_relative_to, (shared.resolve(), private.resolve()))
     ):
         raise InputError("--templates is inside the report, which is replaced. Move it elsewhere.")
     filler = Templates(templates)
     run.stored("truth.npy")  # a copy without private/ must keep the report that it came with
-    items, left_out = build_contents(run)
+    with locked(run.path):
+        items, left_out = build_contents(run)
+        reports = {shared: (items, left_out)}
+        withheld = {item.stem: WITHHELD for item in items if item.artefact.private}
+        if withheld and not (include_text or _may_be_quoted(run)):
+            others = [item for item in items if item.stem not in withheld]
+            reports = {shared: (others, left_out | withheld), private: (items, left_out)}
 
-    reports = {shared: (items, left_out)}
-    withheld = {item.stem: WITHHELD for item in items if item.artefact.private}
-    if withheld and not (include_text or _may_be_quoted(run)):
-        others = [item for item in items if item.stem not in withheld]
-        reports = {shared: (others, left_out | withheld), private: (items, left_out)}
-
-    # Drafts are made under private/, so a failure leaves the old report and exposes nothing.
-    drafts = run.private / f"{PARTIAL}report"
-    with FileLock(run.private / ".report.lock"):
-        shutil.rmtree(drafts, ignore_errors=True)
-        draft_of = {target: drafts / str(number) for number, target in enumerate(reports)}
-        try:
-            for target, contents in reports.items():
-                write_report(run, *contents, filler, draft_of[target])
+        with _scratch(run.private / f"{PARTIAL}report") as scratch:
+            drafts = {target: scratch / str(number) for number, target in enumerate(reports)}
+            for target, draft in drafts.items():
+                write_report(run, *reports[target], filler, draft)
             with ThreadPoolExecutor() as pool:
-                list(pool.map(compile_report, draft_of.values()))
-            for target in (shared, private):
-                if target.exists():
-                    shutil.rmtree(target)
-                if target in draft_of:
-                    draft_of[target].rename(target)
-        finally:
-            shutil.rmtree(drafts, ignore_errors=True)
+                list(pool.map(compile_report, drafts.values()))
+            for old in filter(Path.exists, (shared, private)):
+                shutil.rmtree(old)
+            for target, draft in drafts.items():
+                draft.rename(target)
     return shared / "index.html"
+
+
+@contextmanager
+def _scratch(folder: Path) -> Iterator[Path]:
+    """Room for drafts, so that a failure leaves the old report. It may hold a killed run's."""
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _may_be_quoted(run: Run) -> bool:

@@ -105,3 +105,14 @@ def merging_note(run: Run, aggregation: str) -> str:
         f"Merging at θ = {report['threshold']:.3f} purged {report['notes_purged']:,} of "
         f"{report['notes']:,} notes."
     )
+
+
+def search_note(run: Run) -> str:
+    """Which settings were searched, and how; empty if none."""
+    chosen = [values for record in run.records.values() for values in record.chosen.values()]
+    names = list(dict.fromkeys(name for values in chosen for name in values))
+    if not names:
+        return ""
+    where = "the validation set" if run.headline_split != CV else "inner folds of the training data"
+    metric = METRICS[run.suite.search.metric].title
+    return f"Values of {listed(names)} were chosen by {metric} on {where}."

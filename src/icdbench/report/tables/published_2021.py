@@ -53,10 +53,11 @@ def _test_sets(run: Run, models: dict[str, Cell]) -> Iterator[dict[str, Any]]:
             whole = "cohort2" if cohort == run.cohorts[-1] else cohort
             source = "mimic3" if split == "transfer" else whole
             wanted = of_model[(of_model.cohort == source) & of_model.code.isin(run.labels)]
+            title = f"{run.title(models[embedding])}\n{split_title(run, cohort, split)}"
             for row in wanted.to_dict("records"):
                 for metric in _METRICS:
                     yield {
-                        "model": f"{run.title(models[embedding])}\n{split_title(run, cohort, split)}",
+                        "model": title,
                         "code": row["code"],
                         "metric": metric,
                         "published": row[metric],
