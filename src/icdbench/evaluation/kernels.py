@@ -2,17 +2,11 @@
 
 `weights` is groups × draws, of uint8. Every inner loop runs along one of its rows, so it compiles
 to SIMD, and draws never mix: a draw's result is the same however many are computed beside it.
+The loops are written out, since a view or a helper would take an atomic reference count per row.
 """
 
 import numpy as np
 from numba import njit
-
-
-@njit(cache=True, inline="always")
-def _add(total: np.ndarray, weights: np.ndarray, group: int) -> None:
-    row = weights[group]
-    for draw in range(len(row)):
-        total[draw] += row[draw]
 
 
 @njit(cache=True)
@@ -20,9 +14,11 @@ def weighted_counts(flags: np.ndarray, group: np.ndarray, weights: np.ndarray) -
     """The weight of the flagged documents in each column of `flags`: columns × draws."""
     totals = np.zeros((flags.shape[1], weights.shape[1]), np.int32)
     for document in range(flags.shape[0]):
+        row = group[document]
         for column in range(flags.shape[1]):
             if flags[document, column]:
-                _add(totals[column], weights, group[document])
+                for draw in range(weights.shape[1]):
+                    totals[column, draw] += weights[row, draw]
     return totals
 
 
@@ -31,12 +27,12 @@ def weighted_mean(values: np.ndarray, group: np.ndarray, weights: np.ndarray) ->
     """Each draw's mean of the values that are not NaN."""
     total = np.zeros(weights.shape[1])
     count = np.zeros(weights.shape[1], np.int32)
-    for document, value in enumerate(values):
+    for document in range(len(values)):
+        row, value = group[document], values[document]
         if not np.isnan(value):
-            row = weights[group[document]]
-            for draw in range(len(row)):
-                total[draw] += value * row[draw]
-                count[draw] += row[draw]
+            for draw in range(weights.shape[1]):
+                total[draw] += value * weights[row, draw]
+                count[draw] += weights[row, draw]
     return total / count
 
 
@@ -55,12 +51,16 @@ def walk_ranking(
         if not ends_tie[last]:
             continue
         for rank in range(start, last + 1):
+            row = group[rank]
             if positive[rank]:
-                _add(tied_positives, weights, group[rank])
+                for draw in range(draws):
+                    tied_positives[draw] += weights[row, draw]
             elif tie_has_positive:
-                _add(tied_negatives, weights, group[rank])
+                for draw in range(draws):
+                    tied_negatives[draw] += weights[row, draw]
             else:
-                _add(negatives, weights, group[rank])
+                for draw in range(draws):
+                    negatives[draw] += weights[row, draw]
         # Both areas grow only at a positive, so other thresholds cost one integer addition.
         if tie_has_positive:
             for draw in range(draws):

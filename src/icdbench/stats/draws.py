@@ -24,15 +24,15 @@ def _pick_groups(n_groups: int, keys: np.ndarray) -> np.ndarray:
     for first in range(0, len(keys), _TILE):
         tile = np.zeros((min(_TILE, len(keys) - first), n_groups), np.uint8)
         for draw in range(len(tile)):
-            key, counts = keys[first + draw], tile[draw]
+            key = keys[first + draw]
             for pick in range(n_groups):
                 picks[pick] = _uniform(key, pick, n_groups)
-            for group in picks:
-                counts[group] += 1
+            for pick in range(n_groups):
+                tile[draw, picks[pick]] += 1
+        columns = weights[:, first:]
         for group in range(n_groups):
-            row = weights[group, first:]
             for draw in range(len(tile)):
-                row[draw] = tile[draw, group]
+                columns[group, draw] = tile[draw, group]
     return weights
 
 
