@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad input or usage. The message gives the cause and the fix, and never quotes a note."""
+
+
+class StepError(RuntimeError):
+    """A step failed that the whole run depends on."""
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:

@@ -26,9 +26,7 @@ _BUILT_IN: dict[Kind, dict[str, dict[str, Any]]] = {
         "bow": _entry("embeddings.counts:BagOfWords", "BOW"),
         "tfidf": _entry("embeddings.counts:TfIdf", "TF-IDF"),
         "doc2vec-500": _entry("embeddings.doc2vec:Doc2Vec", "Doc2Vec 500", size=500, epochs=25),
-        "doc2vec-1000": _entry(
-            "embeddings.doc2vec:Doc2Vec", "Doc2Vec 1,000", size=1000, epochs=50
-        ),
+        "doc2vec-1000": _entry("embeddings.doc2vec:Doc2Vec", "Doc2Vec 1,000", size=1000, epochs=50),
         "doc2vec": _entry(
             "embeddings.doc2vec:Doc2Vec", "D2V", size=200, epochs=40, fit_on="unlabelled"
         ),
@@ -53,7 +51,9 @@ _BUILT_IN: dict[Kind, dict[str, dict[str, Any]]] = {
         "stacking": _entry("classifiers.ensembles:Stacking", "SE", members=_MEMBERS),
         "mlknn": _entry("classifiers.neighbours:MlKnn", "ML-kNN"),
         "majority": _entry("classifiers.majority:Majority", "Majority"),
-        "recommended": _entry("classifiers.recommended.model:Recommended", "Recommended", on=[TEXT]),
+        "recommended": _entry(
+            "classifiers.recommended.model:Recommended", "Recommended", on=[TEXT]
+        ),
     },
 }
 

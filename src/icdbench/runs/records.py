@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
+from icdbench.registry import KINDS, registered
 from icdbench.suites.schema import Suite
 
 FORMAT = 1
@@ -65,13 +66,31 @@ class DataRecord(BaseModel):
 
 class Manifest(BaseModel):
     format: int = FORMAT
-    identity: str  # of the data, settings and seed
+    identity: str = ""  # the fingerprint of `question()`
     suite: Suite
     data: DataRecord
     transfer: DataRecord | None = None
     vectors: str | None = None  # the vector file's fingerprint
     packages: dict[str, str]
     cells: list[CellRecord] = []
+
+    def question(self) -> dict[str, Any]:
+        """What must be equal for two runs' cells to share a folder: data, settings and seed.
+
+        Which models run is no part of it, nor how the user's own are defined.
+        """
+        lists = {f"{kind}s" for kind in KINDS}
+        presentation = {"title", "reference", "claims", "artefacts"}
+        suite = self.suite.model_dump(mode="json", exclude=lists | presentation)
+        for kind in KINDS:
+            tables = getattr(self.suite, kind).items()
+            suite[kind] = {
+                n: t.arguments for n, t in tables if t.arguments and n in registered(kind)
+            }
+        transfer = self.transfer.files if self.transfer else None
+        return suite | {
+            "files": {"data": self.data.files, "transfer": transfer, "vectors": self.vectors}
+        }
 
     @property
     def synthetic(self) -> bool:

@@ -11,6 +11,8 @@ from icdbench.errors import InputError
 from icdbench.files import read_json
 from icdbench.runs.records import CV, FORMAT, OUTSIDE, Cell, CellRecord, Manifest, Scores
 
+RUNS = Path("runs")
+
 
 def read_manifest(folder: Path) -> Manifest:
     try:
@@ -22,6 +24,14 @@ def read_manifest(folder: Path) -> Manifest:
             f"{folder} is not a run folder: it has no manifest.json written by `icdbench run`."
         ) from None
     raise InputError(f"{folder} was written by a newer icdbench. Upgrade to open it.")
+
+
+def latest_run() -> Path:
+    """The run last written in runs/ or in the current folder."""
+    found = [*RUNS.glob("*/results.csv"), *Path().glob("*/results.csv")]
+    if not (found := [path for path in found if path.with_name("manifest.json").exists()]):
+        raise InputError("There is no run in runs/. Name a run folder, or start `icdbench run`.")
+    return max(found, key=lambda path: path.stat().st_mtime_ns).parent
 
 
 def read_rows(path: Path, numbers: list[str]) -> pd.DataFrame:
@@ -49,6 +59,7 @@ class Run:
         if not self.manifest.cells:
             raise InputError(f"The run in {path} has not finished. Repeat its `icdbench run`.")
         self.records: dict[Cell, CellRecord] = {r.cell: r for r in self.manifest.cells}
+        self.problems: list[str] = []  # the steps that failed in the call that returned this run
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
@@ -97,8 +108,7 @@ class Run:
 
     @property
     def empty_column(self) -> bool:
-        """Whether the `paper_*` metrics count a twentieth, empty label."""
-        return self.suite.labels.scheme == "groups"
+        return self.suite.empty_column
 
     @cached_property
     def documents(self) -> pd.DataFrame:
@@ -118,7 +128,9 @@ class Run:
         """A cell's output by split: "fold-1"..., "validation", "test", "transfer"."""
         with np.load(self.stored(f"scores/{self.records[cell].key}.npz")) as arrays:
             splits = dict.fromkeys(name.partition(".")[0] for name in arrays)
-            return {s: Scores(*(arrays[f"{s}.{field}"] for field in Scores._fields)) for s in splits}
+            return {
+                s: Scores(*(arrays[f"{s}.{field}"] for field in Scores._fields)) for s in splits
+            }
 
     def detail(self, name: str) -> Any:
         """What the report needs from the notes, or None where the run has none by that name."""

@@ -140,8 +140,8 @@ class Suite(Settings):
     interpret: InterpretSettings = InterpretSettings()
 
     claims: list[Claim] = Field(default_factory=list)
-    artefacts: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9-]*$")], Artefact] = (
-        Field(default_factory=dict)
+    artefacts: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9-]*$")], Artefact] = Field(
+        default_factory=dict
     )
 
     def component(self, kind: Kind, name: str) -> Component:
@@ -168,6 +168,11 @@ class Suite(Settings):
             for classifier, on in paired.items()
             if embedding in (on or self.embeddings)
         ]
+
+    @property
+    def empty_column(self) -> bool:
+        """Whether the `paper_*` metrics count a twentieth, empty label."""
+        return self.labels.scheme == "groups"
 
     def draws_on(self, kind: str) -> bool:
         return any(artefact.kind == kind for artefact in self.artefacts.values())

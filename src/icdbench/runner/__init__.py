@@ -1,0 +1,1 @@
+"""Runs a suite as a graph of pure, cached steps."""

@@ -1,0 +1,34 @@
+"""Hands a run's documents, labels and folds to a model that is trained elsewhere."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from icdbench.files import atomic
+from icdbench.report.spreadsheet import write_csv
+from icdbench.runner.notes import Notes
+from icdbench.runner.revisit import recall, require_same_inputs
+from icdbench.runner.session import Request, open_session
+from icdbench.runs.folder import locked
+from icdbench.runs.run import Run
+
+
+def export_run(run: Run, given: Request) -> Path:
+    with open_session(*recall(run, given)) as session:
+        require_same_inputs(run, session)
+        notes = Notes([session.result(step) for step in session.cohorts])
+    ids = run.documents[["document_id"]]
+    folds = ids.assign(split=run.documents[f"split_{run.cohorts[-1]}"])
+    documents = run.documents[["document_id", "patient_id"]].assign(
+        split=folds["split"], text=notes.text_of(np.arange(len(ids)))
+    )
+    labels = pd.concat([ids, pd.DataFrame(run.truth.astype(int), columns=run.labels)], axis=1)
+
+    folder = run.private / "export"
+    with locked(run.path):
+        with atomic(folder / "documents.parquet") as partial:
+            documents.to_parquet(partial, index=False)
+        write_csv(labels, folder / "labels.csv")
+        write_csv(folds, folder / "folds.csv")
+    return folder

@@ -1,0 +1,132 @@
+"""From a suite's name and the command line to one validated Suite."""
+
+from collections.abc import Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from icdbench.datasets.catalogue import DATASETS
+from icdbench.errors import InputError, unknown
+from icdbench.evaluation.catalogue import find_metric
+from icdbench.registry import KINDS
+from icdbench.suites.layers import Layer, flatten, merge, nest, read_layers
+from icdbench.suites.schema import Suite
+
+# The other sections define the question, so their scores could not be compared.
+SEARCHABLE = (*KINDS, "text", "vectors")
+
+
+def resolve(
+    source: str | Path,
+    overrides: Mapping[str, Any],
+    layout: str | None = None,
+    transfer_layout: str | None = None,
+) -> tuple[Suite, list[Path]]:
+    """The suite for data of a given layout, and the folders in which to look for plug-ins."""
+    files = read_layers(source)
+    folders = [*(path.parent for path, _ in reversed(files)), Path.cwd()]
+    command_line = nest(overrides)
+    content = reduce(_overlay, (layer for _, layer in files), {})
+    when_quick = content.pop("when_quick", {})
+    if command_line.get("quick", content.get("quick")):
+        content = _overlay(content, when_quick)
+
+    by_layout = content.pop("dataset_for", {})
+    if layout in by_layout and (len(files) == 1 or "dataset" not in files[-1][1]):
+        content["dataset"] = by_layout[layout]
+    transfer_by_layout = content.pop("transfer_dataset_for", {})
+    content = _overlay(content, command_line)
+    if transfer_layout or (not layout and content.get("synthetic", {}).get("transfer_patients")):
+        content.setdefault("transfer_dataset", transfer_by_layout.get(transfer_layout or "mimic3"))
+        if not content["transfer_dataset"]:
+            raise InputError(
+                f"This suite names no transfer data set for {transfer_layout} files. "
+                "Name one with --set transfer_dataset=NAME (see `icdbench list`)."
+            )
+    else:
+        content.pop("transfer_dataset", None)
+
+    for key in ("dataset", "transfer_dataset"):
+        if key in content and str(content[key]) not in DATASETS:
+            raise unknown("data set", str(content[key]), DATASETS)
+    if "dataset" in content:
+        preset = DATASETS[content["dataset"]]
+        content = merge({"cohort": preset.cohort, "labels": preset.labels}, content)
+    suite = _without_paths(validate(content), folders)
+    _check(suite)
+    return suite, folders
+
+
+def validate(content: Layer) -> Suite:
+    try:
+        return Suite.model_validate(content)
+    except ValidationError as error:
+        raise InputError("\n".join(map(_explain, error.errors()))) from None
+
+
+def vary(suite: Suite, values: Mapping[str, Any]) -> Suite:
+    """The suite with some settings changed."""
+    return validate(merge(suite.model_dump(), nest(values))) if values else suite
+
+
+def _overlay(base: Layer, top: Layer) -> Layer:
+    """Merge, so that a setting fixed in `top` is no longer searched over."""
+    fixed = dict(flatten(top))
+    if isinstance(search := base.get("search"), dict):
+        grid = {key: values for key, values in flatten(search.get("grid", {})) if key not in fixed}
+        base = base | {"search": search | {"grid": grid}}
+    if isinstance(search := top.get("search"), dict) and isinstance(search.get("grid"), dict):
+        top = top | {"search": search | {"grid": dict(flatten(search["grid"]))}}
+    return merge(base, top)
+
+
+def _without_paths(suite: Suite, folders: list[Path]) -> Suite:
+    """Move plug-in files' folders to `folders`, since a suite is stored in the open."""
+
+    def shorten(target: str) -> str:
+        file, _, name = target.rpartition(":")
+        if not file.endswith(".py") or Path(file).name == file:
+            return target
+        folders.extend([(folder / file).parent for folder in folders if (folder / file).exists()])
+        return f"{Path(file).name}:{name}"
+
+    content = suite.model_dump()
+    for kind in KINDS:
+        content[f"{kind}s"] = [shorten(name) for name in content[f"{kind}s"]]
+        for table in content[kind].values():
+            table["use"] = table["use"] and shorten(table["use"])
+    return validate(content)
+
+
+def _check(suite: Suite) -> None:
+    for kind in KINDS:
+        for name in [*getattr(suite, f"{kind}s"), *getattr(suite, kind)]:
+            suite.component(kind, name)
+    metrics = [suite.search.metric, suite.stats.metric, *(claim.metric for claim in suite.claims)]
+    for metric in metrics:
+        if find_metric(metric).per_label:
+            raise InputError(f"'{metric}' has a value for each label. Use '{metric}_macro'.")
+    if suite.evaluation.validation + suite.evaluation.test >= 1:
+        raise InputError("evaluation.validation and evaluation.test leave nothing to train on.")
+    for key in suite.search.grid:
+        if key.partition(".")[0] not in SEARCHABLE:
+            raise InputError(
+                f"search.grid cannot vary '{key}', only settings under {', '.join(SEARCHABLE)}."
+            )
+
+
+def _explain(error: Any) -> str:
+    *tables, last = [str(part) for part in error["loc"]] or ["suite"]
+    key = ".".join([*tables, last])
+    if error["type"] != "extra_forbidden":
+        return f"Setting '{key}': {error['msg']}."
+    model: Any = Suite
+    for table in tables:
+        if table in getattr(model, "model_fields", ()):
+            model = model.model_fields[table].annotation
+    known = model.model_fields if isinstance(model, type) and issubclass(model, BaseModel) else ()
+    if not known:
+        return f"Unknown setting '{key}'."
+    return str(unknown("setting", key, (".".join([*tables, name]) for name in known)))
