@@ -147,7 +147,7 @@ def test_pitfall_padded_category(tmp_path):
 
 
 def test_pitfall_multi_line_note_across_a_block_edge(tmp_path):
-    texts = [f' {n}, said "ok",\r\n2,3\n\n' * 400 + "é\\" for n in range(500)]
+    texts = [f' {n}, said "ok",\r\n2,3\n\n' * 400 + "é\\" for n in range(1000)]
     assert sum(map(len, texts)) > 2 * BLOCK_BYTES
     write_mimic3(tmp_path, [note(1, 10, text) for text in texts])
     assert load(tmp_path, NURSING).text.to_pylist() == texts

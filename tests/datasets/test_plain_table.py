@@ -248,7 +248,7 @@ def test_a_bad_cell_is_located(table, column, cell):
         load(path)
 
 
-@pytest.mark.parametrize("size", [MAX_NOTE_BYTES + 1, 3 * MAX_NOTE_BYTES])
+@pytest.mark.parametrize("size", [MAX_NOTE_BYTES + 1, 5 * MAX_NOTE_BYTES])
 def test_a_note_over_the_limit(table, size):
     with pytest.raises(InputError, match="over the limit of 2,000,000 bytes"):
         load(table("patient_id text codes", ["a", "x" * size, "I10"]))

@@ -1,7 +1,11 @@
 import gzip
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from icdbench.datasets.formats import delimited
 from icdbench.datasets.settings import DataSettings
 from icdbench.datasets.tables import read_table
 from icdbench.errors import InputError
@@ -73,7 +77,7 @@ def test_another_encoding_needs_the_setting(read, encoding):
         ("t.csv", "", "is empty"),
         ("t.csv", "p17,secret words\n", "no column 'case_id' or 'text'"),
         ("t.csv", "case_id,text,Text\n1,secret,b\n", "2 columns named 'text'"),
-        ("t.csv", "case_id,text\n1,a\n2,secret, words\n", "row 3: 3 cells under 2 headers"),
+        ("t.csv", "case_id,text\n1,a\n2,secret, words\n", "row 3: the header has 2 cells"),
         ("t.csv", 'case_id,text\n1,"secret\n2,b\n', "row 2: a quote is never closed"),
         ("t.csv", 'text,case_id\n"secret,1\nb,2\n', "row 2: a quote is never closed"),
         ("t.csv", b"case_id,text\n1,secret, fi\xe8vre\n", "not utf-8|row 2"),
@@ -94,3 +98,27 @@ def test_a_fault_is_named_and_no_note_is_quoted(read, capfd, name, content, mess
 def test_a_missing_file(tmp_path):
     with pytest.raises(InputError, match="No such file"):
         read_table(tmp_path / "absent.parquet", ["text"])
+
+
+CELL = st.text('a,"\r\né ', max_size=12).map(lambda text: f"x{text}x")
+
+
+@given(st.lists(st.tuples(CELL, CELL), max_size=8), st.integers(1, 40), st.booleans())
+def test_blocks_may_end_anywhere(tmp_path_factory, rows, block_bytes, bare_quotes):
+    def written(cell):
+        plain = not set(cell) & set(",\r\n" if bare_quotes else ',\r\n"')
+        return cell if plain else '"' + cell.replace('"', '""') + '"'
+
+    content = "id,text\n" + "".join(",".join(map(written, row)) + "\r\n" for row in rows)
+    path = tmp_path_factory.getbasetemp() / "blocks.csv"
+    path.write_bytes(content.encode())
+    with patch.multiple(delimited, BLOCK_BYTES=block_bytes, HEAD_BYTES=10):
+        table = read_table(path, ["id", "text"], row_numbers=True).to_pydict()
+    assert list(zip(table["id"], table["text"], strict=True)) == rows
+    assert table["#row"] == list(range(2, len(rows) + 2))
+
+
+def test_control_characters_do_not_hide_a_closing_quote(read):
+    rows = ["garbled " * 40 + "x" * (n % 17) + "\x00\x1a" for n in range(20_000)]
+    content = "case_id,text\n" + "".join(f'{n},"{row}"\n' for n, row in enumerate(rows))
+    assert [text.split() for text in read(content)["text"]] == [row.split() for row in rows]

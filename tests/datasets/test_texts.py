@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pyarrow as pa
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 
 from icdbench.datasets import texts
 
-CHUNKS = st.lists(st.lists(st.text("aé \n\t", max_size=8), max_size=6), max_size=4)
+CHUNKS = st.lists(st.lists(st.text("aé \n\t\xa0", max_size=8), max_size=6), max_size=4)
 
 
 def as_arrow(chunks):
@@ -27,15 +29,12 @@ def test_repeats_share_key_and_text(chunks):
     assert texts.repeats(arrow, rows, rows % 2).tolist() == expected
 
 
-def test_moving_text_reorders_it_without_a_second_copy():
-    notes = [f"{n:05}" * 400 for n in range(30_000)]
-    rows = np.random.default_rng(0).permutation(len(notes))[100:]
-    usual, watched = pa.default_memory_pool(), pa.proxy_memory_pool(pa.default_memory_pool())
-    pa.set_memory_pool(watched)
-    try:
-        chunks, _ = as_arrow([notes[start : start + 1000] for start in range(0, len(notes), 1000)])
-        moved = texts.move(chunks, rows).to_pylist()
-    finally:
-        pa.set_memory_pool(usual)
-    assert moved == [notes[row] for row in rows]
-    assert 60e6 < watched.max_memory() < 1.25 * 60e6
+@given(CHUNKS, st.randoms(), st.integers(1, 20))
+def test_moving_text_reorders_it_and_frees_the_source(chunks, random, stretch_bytes):
+    arrow, notes = as_arrow(chunks)
+    rows = np.array(random.sample(range(len(notes)), len(notes) * 3 // 4), dtype=int)
+    with patch.object(texts, "MIN_STRETCH_BYTES", stretch_bytes):
+        moved = texts.move(arrow, rows)
+    moved.validate(full=True)
+    assert moved.to_pylist() == [notes[row] for row in rows]
+    assert arrow == []

@@ -1,6 +1,7 @@
 """From a column of codes, as people write them, to normalised codes and their versions."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,7 @@ def read_codes(
     """
     if code_system == "none":
         rows, which, labels = _split(sheet[column], BETWEEN_LABELS, frozenset([""]))
+        labels = [unicodedata.normalize("NFC", label) for label in labels]
         return _frame(rows, labels, which, np.zeros(len(rows), dtype=int)), 0
 
     rows, which, spellings = _split(sheet[column], BETWEEN_CODES, MISSING)

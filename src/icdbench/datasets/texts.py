@@ -1,5 +1,7 @@
 """Notes as a list of Arrow chunks, which is never copied whole."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -9,8 +11,9 @@ from xxhash import xxh3_128_digest
 
 from icdbench.datasets.formats.common import TEXT
 
-MIN_BUCKET_BYTES = 2**22
-MAX_BUCKETS = 64
+MIN_STRETCH_BYTES = 2**22
+MAX_STRETCHES = 64
+SPACE, NOT_SPACE = r"[\s\v\pZ]", r"[^\s\v\pZ]"
 
 
 def byte_lengths(chunks: list[pa.Array]) -> NDArray[np.int64]:
@@ -19,7 +22,7 @@ def byte_lengths(chunks: list[pa.Array]) -> NDArray[np.int64]:
 
 def has_words(chunks: list[pa.Array], count: int) -> NDArray[np.bool_]:
     """Which notes have at least `count` words between white space. Stops at the last it needs."""
-    pattern = rf"^\s*(?:\S+\s+){{{count - 1}}}\S"
+    pattern = rf"^{SPACE}*(?:{NOT_SPACE}+{SPACE}+){{{count - 1}}}{NOT_SPACE}"
     return pc.match_substring_regex(pa.chunked_array(chunks, TEXT), pattern).to_numpy()
 
 
@@ -35,30 +38,56 @@ def repeats(chunks: list[pa.Array], rows: NDArray, keys: NDArray) -> NDArray[np.
 def move(chunks: list[pa.Array], rows: NDArray) -> pa.ChunkedArray:
     """The notes at `rows`, which are distinct, in that order. Empties `chunks` as it goes.
 
-    ``take`` would hold the text three times over. Here each chunk is dealt into buckets of the
-    result and freed, then each bucket is sorted and its pieces freed.
+    ``take`` would hold the text three times over. Here each chunk is dealt into stretches of one
+    buffer, whose pages cost nothing until written, and is freed; then each stretch is sorted.
     """
     lengths = byte_lengths(chunks)
+    offsets = _offsets(lengths[rows])
+    size = max(MIN_STRETCH_BYTES, offsets[-1] // MAX_STRETCHES)
+    _, firsts, stretch_of = np.unique(offsets[:-1] // size, return_index=True, return_inverse=True)
     destination = np.full(len(lengths), -1)
-    destination[rows] = np.arange(len(rows))
-    ends = np.cumsum(lengths[rows])
-    bucket_of = ends // max(MIN_BUCKET_BYTES, int(lengths[rows].sum()) // MAX_BUCKETS)
-
-    buckets: dict[int, list[tuple[NDArray, pa.Array]]] = {}
-    start = 0
-    chunks.reverse()
-    while chunks:
-        chunk = chunks.pop()
-        places = destination[start : start + len(chunk)]
-        start += len(chunk)
-        kept = np.flatnonzero(places >= 0)
-        dealt = bucket_of[places[kept]]
-        for bucket in np.unique(dealt).tolist():
-            members = kept[dealt == bucket]
-            buckets.setdefault(bucket, []).append((places[members], chunk.take(members)))
+    destination[rows] = stretch_of
+    buffer = np.empty(offsets[-1], dtype=np.uint8)
+    _deal(chunks, lengths, destination, buffer, offsets[firsts])
 
     moved = []
-    for bucket in sorted(buckets):
-        order = np.argsort(np.concatenate([places for places, _ in buckets[bucket]]))
-        moved.append(pa.concat_arrays([piece for _, piece in buckets.pop(bucket)]).take(order))
+    for first, last in pairwise([*firsts, len(rows)]):
+        stretch, wanted = buffer[offsets[first] : offsets[last]], rows[first:last]
+        arrived = np.sort(wanted)
+        stretch[:] = _bytes(_view(stretch, lengths[arrived]).take(np.searchsorted(arrived, wanted)))
+        moved.append(_view(stretch, lengths[wanted]))
     return pa.chunked_array(moved, TEXT)
+
+
+def _deal(
+    chunks: list[pa.Array], lengths: NDArray, destination: NDArray, buffer: NDArray, ends: NDArray
+) -> None:
+    """Append each note to its stretch of `buffer`, which is filled up to `ends`."""
+    start = 0
+    while chunks:
+        chunk = chunks.pop(0)
+        stretches = destination[start : start + len(chunk)]
+        kept = np.argsort(stretches, kind="stable")[np.count_nonzero(stretches < 0) :]
+        sizes = np.bincount(stretches[kept], lengths[start + kept], len(ends)).astype(int)
+        start += len(chunk)
+        pieces = np.split(_bytes(chunk.take(kept)), np.cumsum(sizes))
+        for stretch in np.flatnonzero(sizes):
+            buffer[ends[stretch] : ends[stretch] + sizes[stretch]] = pieces[stretch]
+        ends += sizes
+        if len(chunks) % 8 == 0:
+            pa.default_memory_pool().release_unused()  # or Arrow keeps what is freed
+
+
+def _offsets(lengths: NDArray) -> NDArray[np.int64]:
+    return np.append(0, np.cumsum(lengths))
+
+
+def _view(data: NDArray, lengths: NDArray) -> pa.Array:
+    buffers = [None, pa.py_buffer(_offsets(lengths)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(TEXT, len(lengths), buffers)
+
+
+def _bytes(notes: pa.Array) -> NDArray[np.uint8]:
+    """The text of an array that is not a slice of another."""
+    _, offsets, data = notes.buffers()
+    return np.frombuffer(data, np.uint8, count=np.frombuffer(offsets, np.int64)[len(notes)])
