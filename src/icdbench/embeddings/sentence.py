@@ -1,7 +1,8 @@
 """Sentence-transformer embeddings, run on this machine with ONNX Runtime."""
 
+import os
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -42,7 +43,8 @@ class SentenceEmbedding(Embedding):
         self._require_positive("chunk_tokens")
         if self.chunk_tokens < MIN_CHUNK_TOKENS:
             raise InputError(f"Set chunk_tokens to {MIN_CHUNK_TOKENS} or more.")
-        self.size_ = len(_Encoder(self.model, self.chunk_tokens).embed("a " * self.chunk_tokens))
+        encoder = _Encoder(self.model, self.chunk_tokens)
+        self.size_ = len(encoder.embed_chunk([0] * encoder.room))
         return self
 
     def transform(self, X: Texts) -> np.ndarray:
@@ -50,11 +52,8 @@ class SentenceEmbedding(Embedding):
         check_is_fitted(self)
         encoder = _Encoder(self.model, self.chunk_tokens)
         blank = np.zeros(self.size_, np.float32)
-        rows = [
-            encoder.embed(text) if text and not text.isspace() else blank
-            for batch in text_batches(X)
-            for text in batch.to_pylist()
-        ]
+        vectors = (encoder.embed(text) for batch in text_batches(X) for text in batch.to_pylist())
+        rows = [blank if vector is None else vector for vector in vectors]
         return np.array(rows, np.float32).reshape(len(rows), self.size_)
 
 
@@ -62,50 +61,66 @@ class _Encoder:
     """A loaded model. It is kept out of the estimator because it cannot be pickled."""
 
     def __init__(self, model: str | Path | None, chunk_tokens: int) -> None:
+        # ONNX Runtime reports its use to its makers, unless told otherwise before it loads.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         try:
             import huggingface_hub  # noqa: F401
             import onnxruntime
-            from tokenizers import Tokenizer
+            import tokenizers
         except ImportError as error:
             raise InputError(
                 "Sentence embeddings need an extra. Run: pip install 'icdbench[sentence]'"
             ) from error
         self.model = model
+        tokenizers.set_max_threads(1)
         tokeniser, network = _model_files(model)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4  # failures arrive as exceptions
         try:
-            self.tokeniser = Tokenizer.from_file(str(tokeniser))
+            editable = tokenizers.Tokenizer.from_file(tokeniser)
+            editable.padding = editable.truncation = None
+            self.tokeniser = editable.compile()
             self.session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
         except Exception as error:  # neither library has a narrower base class
             raise InputError(f"Cannot load the model '{model}'. Download it again.") from error
-        self.tokeniser.no_padding()
-        self.tokeniser.enable_truncation(chunk_tokens)
+        # The special tokens that the model expects before and after a text.
+        framed, (word, *_) = self.tokeniser.encode("a").ids, self._ids("a")
+        frame = self.tokeniser.encode("").ids
+        self.before, self.after = frame[: framed.index(word)], frame[framed.index(word) :]
+        self.room = chunk_tokens - len(frame)
 
-    def embed(self, text: str) -> np.ndarray:
-        first = self.tokeniser.encode(text)
+    def embed(self, text: str) -> np.ndarray | None:
+        """None for a text without tokens."""
+        ids = self._ids(text)
+        if not ids:
+            return None
         # One chunk at a time: padding would make a vector depend on its batch.
-        total = sum(len(chunk.ids) * self._chunk(chunk) for chunk in [first, *first.overflowing])
+        chunks = np.array_split(ids, -(-len(ids) // self.room))
+        total = sum(self.embed_chunk(chunk.tolist()) for chunk in chunks)
         return total / np.linalg.norm(total)
 
-    def _chunk(self, chunk: Any) -> np.ndarray:
+    def embed_chunk(self, chunk: list[int]) -> np.ndarray:
+        ids = np.array([self.before + chunk + self.after], np.int64)
         inputs = {
-            "input_ids": chunk.ids,
-            "attention_mask": chunk.attention_mask,
-            "token_type_ids": chunk.type_ids,
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
         }
         try:
-            feed = {i.name: np.array([inputs[i.name]], np.int64) for i in self.session.get_inputs()}
+            feed = {i.name: inputs[i.name] for i in self.session.get_inputs()}
             (tokens,) = self.session.run(None, feed)[0]
         except Exception as error:
             raise InputError(
-                f"The model '{self.model}' cannot encode {len(chunk.ids)} tokens. "
+                f"The model '{self.model}' cannot encode {ids.size} tokens. "
                 f"Lower chunk_tokens, or use a text encoder such as {EXAMPLE}."
             ) from error
         vector = np.atleast_2d(tokens).mean(axis=0)  # some exports have pooled already
         return vector / np.linalg.norm(vector)
+
+    def _ids(self, text: str) -> list[int]:
+        return self.tokeniser.encode(text, add_special_tokens=False).ids
 
 
 def _model_files(model: str | Path | None) -> tuple[Path, Path]:
