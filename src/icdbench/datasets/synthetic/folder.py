@@ -17,6 +17,7 @@ MARKER = "SYNTHETIC.json"
 # Notes per patient, and words per note.
 DEFAULT_SIZES = {"nursing": (8, 110), "outpatient": (8, 130), "discharge": (1.45, 500)}
 MAX_NOTES, MIN_WORDS, MAX_WORDS = 20_000_000, 10, 20_000
+MAX_NOTES_WITH_OTHERS = 500_000  # each brings up to 34 of the other categories
 TABLE_SUFFIXES = {".csv", ".tsv", ".parquet", ".jsonl"}
 
 
@@ -74,9 +75,10 @@ def write_synthetic(
 
 
 def _check(request: Request, seed: int) -> None:
+    most = MAX_NOTES_WITH_OTHERS if request.other_notes else MAX_NOTES
     limits = {
-        "patients": (request.patients, 1, MAX_NOTES),
-        "notes": (request.notes, request.patients, MAX_NOTES),
+        "patients": (request.patients, 1, most),
+        "notes": (request.notes, request.patients, most),
         "words": (request.words, MIN_WORDS, MAX_WORDS),
         "min_positives": (request.min_positives, 0, MAX_NOTES),
     }
@@ -97,7 +99,11 @@ def _earlier_tables(folder: Path) -> list[Path]:
         raise InputError(f"Cannot create the folder {folder}: {error.strerror}.") from error
     marker = folder / MARKER
     ours = json.loads(marker.read_text("utf-8"))["files"] if marker.exists() else []
-    tables = [path for path in sorted(folder.iterdir()) if TABLE_SUFFIXES & set(path.suffixes)]
+    tables = [
+        path
+        for path in sorted(folder.iterdir())
+        if TABLE_SUFFIXES & set(map(str.lower, path.suffixes))
+    ]
     for path in tables:
         if path.name not in ours:
             raise InputError(

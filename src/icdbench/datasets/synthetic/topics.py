@@ -45,9 +45,9 @@ def choose_topics(
     a record of the truth would list is certain to be in the text.
     """
     draws = np.empty(present.shape, bool)
-    for condition, has in enumerate(present.T):
+    for column, has in enumerate(present.T):
         decoy_share = 0.004 + 0.6 * has.mean()
-        draws[:, condition] = rng.random(len(has)) < np.where(has, 1 - silent_share, decoy_share)
+        draws[:, column] = rng.random(len(has)) < np.where(has, 1 - silent_share, decoy_share)
     stay, condition = np.nonzero(draws if omitted is None else draws | omitted)
     real = present[stay, condition]
     decoy = rng.choice(list(DECOYS), len(stay), p=list(DECOYS.values()))
