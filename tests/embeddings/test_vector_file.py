@@ -64,6 +64,7 @@ def test_pitfall_broken_download(name, lost, tmp_path):
         ("glove.txt", b"a 0.1 0.2\nb 0.3 0.4\n", "for GloVe"),
         ("fasttext.bin", b"\xba\x16O/\x0c\x00\x00\x00" * 50, r"use the \.vec"),
         ("plain.gz", b"1 2\na 1 2\n", "not gzip"),
+        ("corrupt.gz", b"\x1f\x8b\x08" + bytes(7) + b"\xff" * 99, "Cannot read"),
         ("ragged.txt", b"3 2\nb 1 2\na 1\nc 1 2\n", "not a word and 2 numbers"),
         ("width.txt", b"2 3\na 0.125 0.25\nb 0.5 0.75\n", "damaged"),
         ("count.txt", b"1 2\na 1 2\nb 1 2\n", "holds 2 vectors"),

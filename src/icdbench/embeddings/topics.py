@@ -160,16 +160,18 @@ class Lda(TopicModel):
         term_of_column = positions(self.vectoriser_.terms_, corpus.terms)
         self.seed_ = integer_seed(self.random_state)
         self.coherence_by_topics_: dict[int, float | None] = {}
-        best = None
+        best, highest = None, -np.inf
         for size in sizes:
             model = self._train(matrix, size)
             score = coherence(corpus, term_of_column[_largest(model.get_topics(), TOP_TERMS)])
             self.coherence_by_topics_[size] = score
-            if len(sizes) == 1 or (score is not None and (best is None or score > best[0])):
-                best = score, model
+            if score is not None and score > highest:
+                best, highest = model, score
+            elif len(sizes) == 1:
+                best = model
         if best is None:
             raise InputError("Coherence is undefined for every candidate. Set topics to a number.")
-        self.coherence_, self.model_ = best
+        self.model_, self.coherence_ = best, self.coherence_by_topics_[best.num_topics]
         self.components_ = self.model_.get_topics()
         self.prevalence_ = self.model_.state.sstats.sum(axis=1)
         return self

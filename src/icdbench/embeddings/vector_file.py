@@ -52,7 +52,7 @@ def read_vectors(path: Path | str, words: Iterable[str]) -> WordVectors:
             return _read(file, wanted)
     except _Malformed as error:
         raise InputError(f"The vector file {path} {error}") from None
-    except (OSError, EOFError, isal_zlib.error) as error:
+    except (OSError, EOFError, isal_zlib.IsalError) as error:  # type: ignore[misc]
         reason = getattr(error, "strerror", None) or "it is cut short, or is not gzip"
         raise InputError(
             f"Cannot read the vector file {path}: {reason}. Check the path, or download it again."
