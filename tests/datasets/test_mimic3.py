@@ -135,7 +135,7 @@ def test_both_readings_of_the_first_admission(ward):
 
 
 def test_an_absent_category_is_named(ward):
-    with pytest.raises(InputError, match=r"No note of 14 .*Discharge summary"):
+    with pytest.raises(InputError, match=r"Discharge summary.* leaves none of 14"):
         load(ward, "mimic3-transfer")
 
 

@@ -41,7 +41,7 @@ def test_transfer_labels_equal_an_independent_count(hosp, tmp_path):
 
 @pytest.mark.parametrize("dataset", ["mimic4-cardio", "stanford-cardio"])
 def test_icd9_admissions_are_not_even_dropped_notes(hosp, tmp_path, dataset):
-    cohort = load(tmp_path, dataset)
+    cohort = load(tmp_path, dataset, {"code_system": "none"})  # no setting lets them in
     old = {row["hadm_id"] for row in read_csv(hosp, "diagnoses_icd") if row["icd_version"] == "9"}
     new = [n for n, row in enumerate(read_csv(hosp, "admissions")) if row["hadm_id"] not in old]
     assert sorted(cohort.notes["note_id"]) == sorted(f"{n}-DS" for n in new)

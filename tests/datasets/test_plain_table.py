@@ -93,7 +93,6 @@ def test_short_and_uncoded_notes_are_kept_apart_and_counted(table):
         ("patient_id encounter_id code", [["p1", "v2", "I48"], ["p9", "v9", "J18"]], ["v2"]),
         ("Encounter_ID icd_code", [["v1", "I48"], ["v3", "I48"]], ["v1", "v3"]),
         ("note_id codes", [["1.0", "I48"]], ["v1"]),
-        ("patient_id code", [["p1", "I48"]], ["v1", "v2"]),
     ],
 )
 def test_diagnoses_join_on_the_finest_shared_id(table, tmp_path, header, rows, expected):
@@ -116,6 +115,14 @@ def test_a_doubtful_join_is_refused(table, tmp_path, notes, diagnoses, message):
     table(diagnoses, ["a", "1", "I10"], name="diagnoses.csv")
     with pytest.raises(InputError, match=message):
         load(tmp_path)
+
+
+def test_a_patients_codes_reach_single_encounters_only_on_request(table, tmp_path):
+    table("patient_id encounter_id time text", *(visit[:4] for visit in VISITS))
+    table("patient_id visit code", ["p1", "v1", "I48"], name="diagnoses.csv")
+    with pytest.raises(InputError, match=r"diagnoses\.csv has no column 'encounter_id'"):
+        load(tmp_path)
+    assert codes_of(load(tmp_path, unit="patient")) == {"p1": {"I48"}}
 
 
 def test_one_row_per_code(table):

@@ -38,3 +38,8 @@ def test_moving_text_reorders_it_and_frees_the_source(chunks, random, stretch_by
     moved.validate(full=True)
     assert moved.to_pylist() == [notes[row] for row in rows]
     assert arrow == []
+
+
+def test_the_largest_word_count_that_can_be_set():
+    arrow, _ = as_arrow([["é " * 999, "é " * 1000]])
+    assert texts.has_words(arrow, 1000).tolist() == [False, True]

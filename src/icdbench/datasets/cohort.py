@@ -53,20 +53,22 @@ class Cohort:
 
 def load_cohort(path: Path | str, data: DataSettings, cohort: CohortSettings) -> Cohort:
     """Read the source at `path`, whatever its layout, and apply the cohort's filters."""
-    if data.code_system == "none":  # a row without labels is a negative case, not an uncoded one
-        cohort = cohort.model_copy(update={"require_codes": "none"})
     return _load(path, data, cohort, labelled=True)
 
 
 def read_notes(path: Path | str, data: DataSettings, cohort: CohortSettings) -> Cohort:
     """Like `load_cohort`, for notes that have no codes yet. A table needs only ``text``."""
-    return _load(path, data, cohort.model_copy(update={"require_codes": "none"}), labelled=False)
+    return _load(path, data, cohort, labelled=False)
 
 
 def _load(path: Path | str, data: DataSettings, settings: CohortSettings, labelled: bool) -> Cohort:
     layout = detect(path)
+    # Among labels that are not ICD codes, a row with none is a negative case, not an uncoded one.
+    if not labelled or (layout.name == "table" and data.code_system == "none"):
+        settings = settings.model_copy(update={"require_codes": "none"})
     reader = import_module(f"icdbench.datasets.readers.{layout.name}")
     source: Source = reader.read(layout.files, data, settings, labelled)
+    texts.release_memory()
     funnel, counts = Funnel(source), dict(source.counts)
     eligible = filter_encounters(source, settings, funnel, counts)
     filter_notes(source, settings, funnel)
@@ -89,16 +91,17 @@ def _load(path: Path | str, data: DataSettings, settings: CohortSettings, labell
     rows, document = _arrange(source, funnel.kept, owner, settings.unit)
     firsts = rows[np.flatnonzero(np.diff(document, prepend=-1))]
     documents = _documents(source, firsts, rows, document, settings.unit)
-    facts: dict[str, Any] = {"counts": counts}
-    if source.has_encounters:
-        facts |= admission_facts(source, documents["patient_id"])
-
     dropped = np.flatnonzero(usable & ~funnel.kept)
     rows = np.append(rows, dropped[np.argsort(source.notes["order"].to_numpy()[dropped])])
     notes = source.notes[["note_id", "patient_id", "group"]].take(rows).reset_index(drop=True)
     notes["document"] = np.append(document, np.full(len(dropped), -1))
+    text = texts.move(source.text, rows)
+
+    facts: dict[str, Any] = {"counts": counts}
+    if source.has_encounters:
+        facts |= admission_facts(source, documents["patient_id"])
     codes = _document_codes(codes, owner[firsts])
-    return Cohort(texts.move(source.text, rows), notes, documents, codes, funnel.steps, facts)
+    return Cohort(text, notes, documents, codes, funnel.steps, facts)
 
 
 def _owners(

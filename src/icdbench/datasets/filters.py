@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 
 from icdbench.datasets import texts
 from icdbench.datasets.settings import CohortSettings
-from icdbench.datasets.source import Source, funnel_step, nothing_left
+from icdbench.datasets.source import Source, funnel_step
+from icdbench.errors import InputError
 
 Mask = NDArray[np.bool_]
 
@@ -19,7 +20,7 @@ class Funnel:
         self.kept = np.ones(len(source.notes), dtype=bool)
         self._patient = pd.factorize(source.notes["patient_id"])[0]
         if not len(source.notes):
-            raise nothing_left(self.steps, "Check cohort.category and the data set's name.")
+            raise self._nothing_left("Check cohort.category and the data set's name.")
 
     def patients(self, notes: Mask) -> int:
         return int(np.count_nonzero(np.bincount(self._patient[notes])))
@@ -29,7 +30,15 @@ class Funnel:
         count = int(self.kept.sum())
         self.steps.append(funnel_step(step, description, count, self.patients(self.kept)))
         if not count:
-            raise nothing_left(self.steps, fix)
+            raise self._nothing_left(fix)
+
+    def _nothing_left(self, fix: str) -> InputError:
+        *earlier, last = self.steps
+        if not earlier:
+            return InputError("The data hold no notes. Check the path.")
+        return InputError(
+            f'The step "{last["description"]}" leaves none of {earlier[-1]["notes"]:,} notes. {fix}'
+        )
 
 
 def earliest(encounters: pd.DataFrame, among: Mask | None = None) -> Mask:

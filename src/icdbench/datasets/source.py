@@ -16,7 +16,6 @@ from icdbench.datasets.formats.common import TEXT
 from icdbench.datasets.settings import MAX_NOTE_BYTES
 from icdbench.datasets.tables import Sheet, read_batches
 from icdbench.datasets.texts import byte_lengths
-from icdbench.errors import InputError
 
 OLDEST = 90  # stands for any age over 89
 
@@ -124,10 +123,3 @@ def stream_notes(
 def _distinct(ids: list[pa.Array]) -> int:
     lengths = pc.binary_length(pc.unique(pa.chunked_array(ids, TEXT)))
     return int(np.count_nonzero(lengths))
-
-
-def nothing_left(funnel: list[dict[str, Any]], fix: str) -> InputError:
-    before = f" of {funnel[-2]['notes']:,}" if len(funnel) > 1 else ""
-    return InputError(
-        f'No note{before} is left after the step "{funnel[-1]["description"]}". {fix}'
-    )

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from icdbench.datasets.settings import DataSettings
 from icdbench.errors import InputError
 
 DEFAULTS = DataSettings()
+DAMAGE: Any = (EOFError, OSError, isal_zlib.error, pa.ArrowInvalid, pa.ArrowNotImplementedError)
 
 
 def read_table(
@@ -119,7 +121,7 @@ def read_batches(path: Path, columns: Columns, encoding: str) -> Iterator[pa.Tab
             f"{path.name} is not {encoding} text. Save it as UTF-8, or name its encoding, "
             "as in --set data.encoding=cp1252 (or utf-16)."
         ) from None
-    except (EOFError, OSError, isal_zlib.error, pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except DAMAGE:
         raise InputError(
             f"{path.name} is damaged, cut short, or not what its name says. "
             "Download or export it again."

@@ -16,6 +16,11 @@ MAX_STRETCHES = 64
 SPACE, NOT_SPACE = r"[\s\v\pZ]", r"[^\s\v\pZ]"
 
 
+def release_memory() -> None:
+    """Hand back what has been freed, which Arrow's allocator would otherwise keep."""
+    pa.default_memory_pool().release_unused()
+
+
 def byte_lengths(chunks: list[pa.Array]) -> NDArray[np.int64]:
     return pc.binary_length(pa.chunked_array(chunks, TEXT)).to_numpy()
 
@@ -47,6 +52,7 @@ def move(chunks: list[pa.Array], rows: NDArray) -> pa.ChunkedArray:
     _, firsts, stretch_of = np.unique(offsets[:-1] // size, return_index=True, return_inverse=True)
     destination = np.full(len(lengths), -1)
     destination[rows] = stretch_of
+    release_memory()
     buffer = np.empty(offsets[-1], dtype=np.uint8)
     _deal(chunks, lengths, destination, buffer, offsets[firsts])
 
@@ -75,7 +81,7 @@ def _deal(
             buffer[ends[stretch] : ends[stretch] + sizes[stretch]] = pieces[stretch]
         ends += sizes
         if len(chunks) % 8 == 0:
-            pa.default_memory_pool().release_unused()  # or Arrow keeps what is freed
+            release_memory()
 
 
 def _offsets(lengths: NDArray) -> NDArray[np.int64]:

@@ -11,6 +11,7 @@ from icdbench.datasets import cells, texts
 from icdbench.datasets.columns import Columns
 from icdbench.datasets.dates import times
 from icdbench.datasets.diagnoses import read_codes
+from icdbench.datasets.join import JOINT, KEYS, join_codes
 from icdbench.datasets.layouts import Files
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.source import (
@@ -18,17 +19,14 @@ from icdbench.datasets.source import (
     funnel_step,
     in_category,
     no_codes,
-    positions,
     ranks,
     stream_notes,
 )
 from icdbench.datasets.tables import Sheet, read_sheet
 from icdbench.errors import InputError
 
-KEYS = ["patient_id", "encounter_id", "note_id"]
 CODES = ["codes", "icd_version"]
 OF_NOTES = ["text", "time", "split", "category", "age", "sex", "ethnicity"]
-JOINT = "\x1f"  # between the parts of a key
 
 
 def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: bool) -> Source:
@@ -55,12 +53,13 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     notes = _notes(sheet, data)
     encounters = _encounters(sheet, notes)
     has_encounters = bool((notes["encounter_id"] != "").any())
-    codes, counts = no_codes(), {}
+    codes = no_codes()
+    counts: dict[str, int] = {}
     if codes_within:
         codes, _ = read_codes(sheet, "codes", data.code_system)
         codes["encounter"] = notes["encounter"].to_numpy()[codes.pop("row")]
     elif diagnoses is not None:
-        codes, counts = _join(diagnoses, sheet, notes, data)
+        codes, counts = join_codes(diagnoses, sheet, notes, data.code_system, cohort.unit)
     if "time" in sheet:
         counts["notes_without_time"] = int(notes["time"].isna().sum())
 
@@ -149,41 +148,3 @@ def _repeated_rows(sheet: Sheet, text: list[pa.Array], notes: pd.DataFrame) -> N
         "Give each note its own id, or remove the column.",
     )
     return repeated
-
-
-def _join(
-    diagnoses: Sheet, sheet: Sheet, notes: pd.DataFrame, data: DataSettings
-) -> tuple[pd.DataFrame, dict[str, int]]:
-    """Each encounter's codes, through the finest id that the two files share."""
-    shared = [key for key in KEYS if key in sheet and key in diagnoses]
-    finer = [key for key in KEYS[1:] if key in diagnoses]
-    if not shared or (finer and shared == ["patient_id"]):
-        key = finer[0] if finer else "patient_id"
-        lacking = sheet if finer else diagnoses
-        raise InputError(
-            f"{lacking.path.name} has no column '{key}' to join notes and diagnoses on. "
-            f"Add it, or name it with --set data.columns.{key}=HEADER."
-        )
-    keys = [key for key in shared if key != "note_id" or "encounter_id" not in shared]
-    ours, theirs = notes[keys[0]], cells.ids(diagnoses, keys[0])
-    for key in keys[1:]:
-        ours = (ours + JOINT + notes[key]).where(notes[key] != "", "")
-        theirs = theirs + JOINT + cells.ids(diagnoses, key)
-    first = positions(ours, ours)
-    sheet.refuse(
-        (first >= 0) & (notes["patient_id"].array[first] != notes["patient_id"].array),
-        keys[-1],
-        f"another patient has this id too. Add patient_id to {diagnoses.path.name}.",
-    )
-
-    codes, _ = read_codes(diagnoses, "codes", data.code_system)
-    codes["key"] = positions(theirs, ours)[codes.pop("row")]
-    unmatched = int((codes["key"] < 0).sum())
-    if len(notes) and unmatched == len(codes):
-        raise InputError(
-            f"No code in {diagnoses.path.name} matches a note on {' and '.join(keys)}. "
-            "Check that both files spell the ids alike, leading zeros included."
-        )
-    links = pd.DataFrame({"key": first, "encounter": notes["encounter"]})[first >= 0]
-    joined = codes.merge(links.drop_duplicates(), on="key").drop(columns="key")
-    return joined, {"codes_without_notes": unmatched}
