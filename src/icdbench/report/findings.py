@@ -5,12 +5,14 @@ from math import isnan
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.lookup import FLOOR, cohort_counts, constant_cells, estimate, ranked
 from icdbench.report.numbers import with_interval
-from icdbench.report.wording import listed, merging_note, plural, scored_on, sentences
+from icdbench.report.wording import listed, merging_note, outside_note, scored_on, sentences
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 from icdbench.stats.cells import whole_cohort
 from icdbench.stats.claims import judge
 from icdbench.stats.compare import against_best
+
+RARE = 10
 
 
 def findings(run: Run) -> list[str]:
@@ -22,7 +24,9 @@ def findings(run: Run) -> list[str]:
         *(sentences(f"“{v.claim.text}”: {v.verdict}.", v.caveat) for v in judge(run)),
         *(_merging(run, name) for name in run.summary.get("merging", {})),
         _constants(run, cells),
-        _absent_labels(run),
+        _rare_labels(run),
+        _same_cohorts(run),
+        outside_note(run),
         *(f"{cell.name} failed: {error}" for cell, error in run.failed.items()),
     ]
     return [finding for finding in found if finding]
@@ -48,8 +52,9 @@ def _rivals(run: Run, cells: list[Cell]) -> str:
     if not tested:
         return ""
     close = [run.title(cell) for cell in tested if not standings.worse(cell)]
+    beaten = len(tested) - len(close)
     return sentences(
-        f"It is significantly better than {len(tested) - len(close)} of the other {len(tested)}.",
+        f"It is significantly better than {beaten} of the other {len(tested)}." if beaten else "",
         f"It cannot be told apart from {listed(close, 4)}." if close else "",
         standings.description,
     )
@@ -68,12 +73,19 @@ def _constants(run: Run, cells: list[Cell]) -> str:
     return f"The same labels are predicted for every document by {listed(names, 4)}."
 
 
-def _absent_labels(run: Run) -> str:
+def _rare_labels(run: Run) -> str:
     positives = cohort_counts(run, run.cohorts[-1], run.headline_split)["labels"]
     absent = [label for label, count in positives.items() if not count]
-    if not absent:
-        return ""
-    return (
-        f"No scored document is positive for {plural(len(absent), 'label')} ({listed(absent)}), "
-        "which AUROC and AUPRC leave out."
+    rare = [label for label, count in positives.items() if 0 < count < RARE]
+    return sentences(
+        f"Labels with no scored positive, left out of AUROC: {listed(absent)}." if absent else "",
+        f"Labels with under {RARE} scored positives, measured roughly: {listed(rare)}."
+        if rare
+        else "",
     )
+
+
+def _same_cohorts(run: Run) -> str:
+    sizes = [run.summary["cohorts"][cohort]["documents"] for cohort in run.cohorts]
+    same = len(sizes) > 1 and sizes[0] == sizes[-1]
+    return "There are too few documents for a subset, so the two cohorts are one." if same else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.artefacts import Entry, Row
@@ -13,6 +14,7 @@ from icdbench.runs.run import Run
 from icdbench.stats.compare import against_best
 
 Block = dict[Cell, str]  # each row's cell and name
+_standings = lru_cache(maxsize=4)(against_best)
 
 
 def by_embedding(run: Run, cells: list[Cell]) -> dict[str, Block]:
@@ -39,7 +41,7 @@ def block_rows(
 ) -> list[Row]:
     """A name and the metrics for each cell; `tested` rows get the marks that `legend` explains."""
     marked = _marked_metric(run, metrics)
-    standings = against_best(run, marked)
+    standings = _standings(run, marked)
     rows: list[Row] = []
     for cell, name in block.items():
         entries = {metric: entry(cell, metric) for metric in metrics}
@@ -55,7 +57,7 @@ def block_rows(
 def legend(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
     """What the marks mean, what the means leave out, and which models failed."""
     marked = _marked_metric(run, metrics)
-    standings = against_best(run, marked)
+    standings = _standings(run, marked)
     test = ""
     if standings.best and standings.comparisons:
         test = (

@@ -97,11 +97,11 @@ def constant_cells(run: Run) -> set[Cell]:
 
 
 def cohort_counts(run: Run, cohort: str, split: str = CV) -> dict[str, Any]:
-    """`documents`, `patients` and `labels` of a cohort's split; under CV, of the whole cohort."""
+    """`documents`, `patients` and `labels` of a cohort's split; for "cv", of all its folds."""
     if split == "transfer":
         return dict(run.summary["cohorts"][split])
-    counts = run.summary["cohorts"][cohort]
-    return dict(counts if split == CV else counts["splits"][split])
+    # Under cross-validation, each document of a fold is also trained on.
+    return dict(run.summary["cohorts"][cohort]["splits"]["train" if split == CV else split])
 
 
 def has_transfer(run: Run) -> bool:
@@ -109,9 +109,14 @@ def has_transfer(run: Run) -> bool:
 
 
 def evaluations(run: Run) -> list[tuple[str, str]]:
-    """Each (cohort, split) that results are shown for: the cohorts, then transfer."""
-    own = [(cohort, run.headline_split) for cohort in run.cohorts]
-    return [*own, (run.cohorts[-1], "transfer")] if has_transfer(run) else own
+    """Each (cohort, split) that results are shown for: the headline ones first."""
+    whole = run.cohorts[-1]
+    shown = [(cohort, run.headline_split) for cohort in run.cohorts]
+    if "test" in run.summary["cohorts"][whole]["splits"]:  # under CV, the source's own test set
+        shown.append((whole, "test"))
+    if has_transfer(run):
+        shown.append((whole, "transfer"))
+    return list(dict.fromkeys(shown))
 
 
 def prevalence(run: Run, cohort: str, split: str, label: str) -> float:

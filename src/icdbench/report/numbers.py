@@ -49,7 +49,8 @@ def with_interval(value: float, low: float, high: float, digits: int = 3, sign: 
     entry = number(value, digits, sign)
     if pd.isna([value, low, high]).any():
         return entry
-    return replace(entry, text=f"{entry.text} ({decimal(low, digits)}, {decimal(high, digits)})")
+    bounds = ", ".join(decimal(bound, digits, sign) for bound in (low, high))
+    return replace(entry, text=f"{entry.text} ({bounds})")
 
 
 def p_value(p: float, bold: bool = False) -> Entry:

@@ -12,7 +12,6 @@ from icdbench.report.contents import build_contents
 from icdbench.report.documents import write_report
 from icdbench.report.formats.pdf import compile_report
 from icdbench.report.formats.templating import Templates
-from icdbench.runs.folder import locked
 from icdbench.runs.run import Run
 
 WITHHELD = "It draws on single notes, so it is in private/report/ only."
@@ -24,7 +23,7 @@ def render(run: Run, templates: Path | None = None, include_text: bool = False) 
     Parameters
     ----------
     run : Run
-        Nothing outside its folder is read.
+        Nothing outside its folder is read. The caller holds the folder's lock.
     templates : Path, optional
         A folder whose files replace the built-in templates of the same names.
     include_text : bool
@@ -43,24 +42,23 @@ def render(run: Run, templates: Path | None = None, include_text: bool = False) 
         raise InputError("--templates is inside the report, which is replaced. Move it elsewhere.")
     filler = Templates(templates)
     run.stored("truth.npy")  # a copy without private/ must keep the report that it came with
-    with locked(run.path):
-        items, left_out = build_contents(run)
-        reports = {shared: (items, left_out)}
-        withheld = {item.stem: WITHHELD for item in items if item.artefact.private}
-        if withheld and not (include_text or _may_be_quoted(run)):
-            others = [item for item in items if item.stem not in withheld]
-            reports = {shared: (others, left_out | withheld), private: (items, left_out)}
+    items, left_out = build_contents(run)
+    reports = {shared: (items, left_out)}
+    withheld = {item.stem: WITHHELD for item in items if item.artefact.private}
+    if withheld and not (include_text or _may_be_quoted(run)):
+        others = [item for item in items if item.stem not in withheld]
+        reports = {shared: (others, left_out | withheld), private: (items, left_out)}
 
-        with _scratch(run.private / f"{PARTIAL}report") as scratch:
-            drafts = {target: scratch / str(number) for number, target in enumerate(reports)}
-            for target, draft in drafts.items():
-                write_report(run, *reports[target], filler, draft)
-            with ThreadPoolExecutor() as pool:
-                list(pool.map(compile_report, drafts.values()))
-            for old in filter(Path.exists, (shared, private)):
-                shutil.rmtree(old)
-            for target, draft in drafts.items():
-                draft.rename(target)
+    with _scratch(run.private / f"{PARTIAL}report") as scratch:
+        drafts = {target: scratch / str(number) for number, target in enumerate(reports)}
+        for target, draft in drafts.items():
+            write_report(run, *reports[target], filler, draft)
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(compile_report, drafts.values()))
+        for old in filter(Path.exists, (shared, private)):
+            shutil.rmtree(old)
+        for target, draft in drafts.items():
+            draft.rename(target)
     return shared / "index.html"
 
 

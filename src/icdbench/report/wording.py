@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.lookup import headline_results
-from icdbench.runs.records import CELL_COLUMNS, CV, Cell, DataRecord
+from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell, DataRecord
 from icdbench.runs.run import Run
 
 PROTOCOLS = {
@@ -45,7 +45,7 @@ def split_title(run: Run, cohort: str, split: str) -> str:
     """A heading for one cohort's results on one split."""
     if split == "transfer":
         return "Transfer"
-    if len(run.cohorts) > 1:
+    if len(run.cohorts) > 1 and split == run.headline_split:
         return cohort.replace("cohort", "Cohort ")
     return "Cross-validation" if split == CV else "Test set"
 
@@ -61,15 +61,16 @@ def undefined_note(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
     rows = headline_results(run)
     rows = rows[rows.metric.str.startswith("undefined_")]
     totals = rows.groupby([*CELL_COLUMNS, "metric"]).value.sum().to_dict()
-    parts = []
+    left_out: dict[str, list[str]] = {}
     for metric in metrics:
         counts = {int(totals.get((*cell, f"undefined_{metric}"), 0)) for cell in cells}
         if most := max(counts):
             unit = "label-fold pair" if run.headline_split == CV else "label"
             unit = "document" if METRICS[metric].average == "documents" else unit
             bound = "up to " if len(counts) > 1 else ""
-            parts.append(f"{bound}{plural(most, unit)} for {METRICS[metric].title}")
-    return f"Undefined, and left out of the means: {listed(parts)}." if parts else ""
+            left_out.setdefault(bound + plural(most, unit), []).append(METRICS[metric].title)
+    parts = [f"{amount} for {listed(titles)}" for amount, titles in left_out.items()]
+    return f"Undefined, and left out of the means: {'; '.join(parts)}." if parts else ""
 
 
 def plural(count: int, noun: str) -> str:
@@ -116,3 +117,23 @@ def search_note(run: Run) -> str:
     where = "the validation set" if run.headline_split != CV else "inner folds of the training data"
     metric = METRICS[run.suite.search.metric].title
     return f"Values of {listed(names)} were chosen by {metric} on {where}."
+
+
+def resampled(run: Run) -> str:
+    """What splits and bootstraps keep whole: patients, or a source's groups of them."""
+    grouped = run.documents["group_number"].nunique() < run.documents["patient_id"].nunique()
+    return "groups of related patients" if grouped else "patients"
+
+
+def components(run: Run, kind: str) -> str:
+    """The titles of the embeddings or classifiers that this run fitted itself."""
+    records = (run.records[cell] for cell in run.cells if cell.embedding != OUTSIDE)
+    return listed(list(dict.fromkeys(record.titles[kind] for record in records)), 12)
+
+
+def outside_note(run: Run) -> str:
+    """Names the models whose scores were added from a file; empty if none."""
+    names = [run.title(cell) for cell in run.cells if cell.embedding == OUTSIDE]
+    if not names:
+        return ""
+    return f"Scores for {listed(names)} were made elsewhere, so the protocol does not cover them."

@@ -8,7 +8,7 @@ from anyascii import anyascii
 # Only what LaTeX's default fonts have as outlines, so that a table needs no font package.
 _LATEX = {
     **{character: "\\" + character for character in "#%&_{}"},
-    "$": r"\ensuremath{\$}",
+    "$": r"$\$$",
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -25,18 +25,18 @@ _LATEX = {
     "“": "{``}",
     "”": "{''}",
     "…": r"\ldots{}",
-    "†": r"\ensuremath{\dagger}",
-    "‡": r"\ensuremath{\ddagger}",
-    "−": r"\ensuremath{-}",
-    "±": r"\ensuremath{\pm}",
-    "×": r"\ensuremath{\times}",
-    "≥": r"\ensuremath{\geq}",
-    "≤": r"\ensuremath{\leq}",
-    "→": r"\ensuremath{\rightarrow}",
-    "α": r"\ensuremath{\alpha}",
-    "θ": r"\ensuremath{\theta}",
-    "χ": r"\ensuremath{\chi}",
-    "Δ": r"\ensuremath{\Delta}",
+    "†": r"$\dagger$",
+    "‡": r"$\ddagger$",
+    "−": r"$-$",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "≥": r"$\geq$",
+    "≤": r"$\leq$",
+    "→": r"$\rightarrow$",
+    "α": r"$\alpha$",
+    "θ": r"$\theta$",
+    "χ": r"$\chi$",
+    "Δ": r"$\Delta$",
     "²": r"\textsuperscript{2}",
     "ß": r"\ss{}",
     "ø": r"\o{}",
@@ -75,7 +75,7 @@ def markdown(text: str) -> str:
 
 
 def _accented(character: str) -> str | None:
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if not (letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS):
         return None
     base = rf"\{letter}" if letter in "ij" else letter  # dotless under an accent

@@ -11,7 +11,8 @@ from textwrap import wrap
 from icdbench.report.artefacts import Entry, Row, Table
 from icdbench.report.formats.escaping import printable
 
-LINES_PER_PART = 56
+LINES_PER_PART = 53
+RULE = 0.5  # lines that a rule between blocks takes
 ONE_COLUMN = 60  # characters that fit one column of a two-column page
 
 
@@ -54,7 +55,10 @@ def lay_out(table: Table) -> Layout:
     blocks = [list(rows) for _, rows in groupby(table.rows, lambda row: table.blocks and row[0])]
     parts: list[list[list[Row]]] = [[]]
     for piece in (piece for block in blocks for piece in _pieces(table, block)):
-        if parts[-1] and sum(map(len, parts[-1])) + len(piece) > LINES_PER_PART:
+        if (
+            parts[-1]
+            and sum(len(other) + RULE for other in parts[-1]) + len(piece) > LINES_PER_PART
+        ):
             parts.append([])
         parts[-1].append(piece)
 
@@ -62,7 +66,9 @@ def lay_out(table: Table) -> Layout:
     widths = [
         max([len(_text(line[i])) for line in lines] + [10]) for i in range(len(table.columns))
     ]
-    titles = [_wrap(c.title, width + 2) for c, width in zip(table.columns, widths, strict=True)]
+    titles = [
+        _wrap(c.title, max(width, 16)) for c, width in zip(table.columns, widths, strict=True)
+    ]
     depth = max(map(len, titles))
     padded = [[""] * (depth - len(title)) + title for title in titles]
     headings = [list(line) for line in zip(*padded, strict=True)]

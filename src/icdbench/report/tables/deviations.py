@@ -1,5 +1,6 @@
 """Where the run departs from its paper, or reads what the paper leaves open."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +10,9 @@ from icdbench.registry import KINDS
 from icdbench.report.artefacts import Column, Missing, Row, Table
 from icdbench.report.published.values import on_papers_data, paper
 from icdbench.report.wording import data_name, listed, sentences
+from icdbench.runs.records import OUTSIDE
 from icdbench.runs.run import Run
+from icdbench.suites.layers import flatten
 
 Deviation = tuple[str, str, str, str]  # topic, kind, the paper, this run
 
@@ -24,16 +27,16 @@ def build(run: Run) -> Table:
     columns += [Column("The paper", wrap=40), Column("This run", wrap=48)]
     caption = (
         "Generated from the resolved suite. A reading settles what the paper leaves open; a change "
-        "departs from the paper or from that reading; a remark is something that the data forced."
+        "departs from the paper or from that reading; a remark is what an embedding reported."
     )
     data = pd.DataFrame(found, columns=["topic", "kind", "paper", "this_run"])
     return Table("Deviations", caption, columns, rows, data, blocks=True)
 
 
-def settings_of(run: Run) -> dict[str, Any]:
+def _settings(run: Run) -> dict[str, Any]:
     """Every setting by its dotted name, with the parameters of the models that ran."""
     tables = run.suite.model_dump(mode="json", exclude={*KINDS, "artefacts", "claims"})
-    settings = dict(pd.json_normalize(tables, max_level=1).astype(object).iloc[0])
+    settings = dict(flatten(tables))
     for cell, record in run.records.items():
         for kind, parameters in record.parameters.items():
             name = f"{kind}.{getattr(cell, kind)}"
@@ -57,6 +60,7 @@ def _data(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
 def _models(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
     for kind, theirs in method.get("models", {}).items():
         ours = dict.fromkeys(getattr(cell, kind) for cell in run.cells)
+        ours.pop(OUTSIDE, None)
         absent = [name for name in theirs if name not in ours]
         added = [name for name in ours if name not in theirs]
         if absent or added:
@@ -68,14 +72,14 @@ def _models(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
 
 
 def _points(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
-    settings = settings_of(run)
+    settings = _settings(run)
     for topic, point in method.get("points", {}).items():
         if "about" in point and point["about"] not in settings:
             continue
         prefix = f"{point['about']}." if "about" in point else ""
         expected = {prefix + key: value for key, value in point.get("expects", {}).items()}
         changed = [
-            f"{key} = {settings.get(key, 'not set')}"
+            f"{key} = {json.dumps(settings.get(key), default=str)}"
             for key, value in expected.items()
             if settings.get(key) != value
         ]
@@ -86,10 +90,23 @@ def _points(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
 
 
 def _remarks(run: Run) -> Iterator[Deviation]:
-    remarks: dict[tuple[str, str], None] = {}
-    for cell in run.cells:
+    remarks: dict[str, dict[str, None]] = {}
+    for cell in run.distinct:
         about = run.summary["embeddings"].get("/".join(cell[:3]), {})
-        title = run.records[cell].titles.get("embedding", "")
-        remarks |= {(title, remark): None for remark in about.get("remarks", [])}
-    for title, remark in remarks:
-        yield title, "Remark", "", remark
+        said = list(about.get("remarks", []))
+        if cell.cohort == run.cohorts[-1] and (coverage := about.get("coverage")):
+            source = "read from a file" if run.manifest.vectors else "trained on the training notes"
+            said.append(
+                f"Word vectors {source} cover {coverage['words']:.1%} of the words and "
+                f"{coverage['tokens']:.1%} of the tokens."
+            )
+        if about.get("coherence") is not None:
+            said.append(
+                f"Coherence C_v is {about['coherence']:.3f} with {cell.aggregation} aggregation."
+            )
+        if said:
+            remarks.setdefault(run.records[cell].titles["embedding"], {}).update(
+                dict.fromkeys(said)
+            )
+    for title, sayings in remarks.items():
+        yield title, "Remark", "", sentences(*sayings)

@@ -19,13 +19,14 @@ def build(run: Run, published: bool = False) -> Table:
         funnels["Transfer"] = run.summary["cohorts"]["transfer"]["funnel"]
     steps = [{"data": name, **step} for name, funnel in funnels.items() for step in funnel]
     theirs = paper(run).get("funnel", {}) if published else {}
-    if not any(step["step"] in theirs for step in steps):
+    if not any(step["step"] in theirs for step in funnels["Cohort"]):
         theirs = {}
     data = pd.DataFrame(steps)[["data", "step", "description", *_COUNTS]]
     columns = [Column("Step", wrap=64)]
     columns += [Column(name.title(), "This run" if theirs else "") for name in _COUNTS]
     for name in _COUNTS if theirs else ():
-        data[f"published_{name}"] = [theirs.get(step, {}).get(name) for step in data.step]
+        counts = [theirs.get(step["step"], {}).get(name) for step in funnels["Cohort"]]
+        data[f"published_{name}"] = pd.Series(counts)
         columns.append(Column(name.title(), "Published"))
     numbers = list(data.columns[3:])
     data[numbers] = data[numbers].astype("Int64")

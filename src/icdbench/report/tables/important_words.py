@@ -37,4 +37,4 @@ def build(run: Run) -> Table:
         "training bootstraps, by the sum of their ranks and of their coefficients. # Words counts "
         "the stems that reach the top 30 of any bootstrap."
     )
-    return Table("Important words", caption, columns, rows, data, private=True)
+    return Table("Important words", caption, columns, rows, data, blocks=True, private=True)

@@ -3,9 +3,9 @@
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.report import grid
 from icdbench.report.artefacts import Column, Entry, Row, Table
-from icdbench.report.lookup import MACRO_METRICS, estimate, estimates_of, ranked
-from icdbench.report.numbers import count, number, with_interval
-from icdbench.report.wording import heading, scored_on, sentences
+from icdbench.report.lookup import MACRO_METRICS, estimate, estimates_of, evaluations, ranked
+from icdbench.report.numbers import count, embolden_best, number, with_interval
+from icdbench.report.wording import heading, scored_on, sentences, split_title
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 
@@ -27,9 +27,15 @@ def build(run: Run) -> Table:
         )
     ]
     columns = [Column("Rank"), Column("Model", wrap=50), *(Column(heading(m)) for m in metrics)]
+    splits = [split for cohort, split in evaluations(run) if cohort == cells[0].cohort]
+    for split in splits[1:]:
+        columns.append(Column(heading(lead), split_title(run, cells[0].cohort, split)))
+        for cell, row in zip(cells, rows, strict=True):
+            row.append(with_interval(*estimate(run, cell, lead, split=split)))
+        embolden_best(rows, len(columns) - 1, METRICS[lead].higher_is_better)
     caption = sentences(
         f"Models by {METRICS[lead].title} {scored_on(run)}, with its 95% bootstrap interval.",
         "Bold: the best.",
         grid.legend(run, cells, metrics),
     )
-    return Table("Leaderboard", caption, columns, rows, estimates_of(run, cells, metrics))
+    return Table("Leaderboard", caption, columns, rows, estimates_of(run, cells, metrics, splits))

@@ -23,7 +23,7 @@ def build(run: Run) -> Table:
         ]
         for label in run.labels
     ]
-    columns = [Column("Label", wrap=36), Column("Positives")]
+    columns = [Column("Label", wrap=50), Column("Positives")]
     columns += [Column(heading(metric)) for metric in _METRICS]
     caption = (
         f"{run.title(best)}, the model that ranks first, {scored_on(run)}, with 95% bootstrap "

@@ -36,7 +36,13 @@ def build(run: Run) -> Table:
             by_note["label"],
             percent(by_note["training"], 2),
             percent(by_note["transfer"], 2),
-            with_interval(*(100 * clustered[key] for key in ("difference", "low", "high")), 2, "+"),
+            with_interval(
+                100 * clustered["difference"],
+                100 * clustered["low"],
+                100 * clustered["high"],
+                2,
+                "+",
+            ),
             number(by_note["effect_size"], 2),
             *(number(by_note["z"], 1), p_value(by_note["adjusted_p"])),
             *(number(clustered["z"], 1), p_value(clustered["adjusted_p"])),
@@ -44,7 +50,7 @@ def build(run: Run) -> Table:
         for by_note, clustered in zip(tests[::2], tests[1::2], strict=True)
     ]
     columns = [Column("Code"), *(Column(t, "Prevalence") for t in ("Training", "Transfer"))]
-    columns += [Column("Difference, points (95% CI)"), Column("Cohen's h")]
+    columns += [Column("Difference in points (95% CI)"), Column("Cohen's h")]
     columns += [Column(t, group) for group in ("By note", "By patient") for t in ("z", "p")]
     caption = (
         f"The transfer data ({data_name(run.manifest.transfer)}) against the training documents. "

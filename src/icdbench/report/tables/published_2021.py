@@ -16,7 +16,6 @@ from icdbench.runs.run import Run
 
 _METRICS = ("auroc", "auprc")
 _SIDES = {"published": "Published", "obtained": "This run"}
-_BOUNDS = ("", "_low", "_high")
 
 
 def build(run: Run) -> Table:
@@ -29,8 +28,8 @@ def build(run: Run) -> Table:
     for (model, code), values in data.groupby(["model", "code"], sort=False):
         by_metric = values.set_index("metric").to_dict("index")
         entries = (
-            with_interval(*(by_metric[metric].get(side + end, nan) for end in _BOUNDS), digits=4)
-            for metric in _METRICS
+            with_interval(of[side], of.get(f"{side}_low", nan), of.get(f"{side}_high", nan), 4)
+            for of in (by_metric[metric] for metric in _METRICS)
             for side in _SIDES
         )
         rows.append([model, code, *entries])
@@ -49,6 +48,8 @@ def _test_sets(run: Run, models: dict[str, Cell]) -> Iterator[dict[str, Any]]:
     theirs = published_results("zhan2021")
     for embedding, of_model in theirs.groupby("embedding", sort=False):
         for cohort, split in evaluations(run) if embedding in models else ():
+            if split not in (run.headline_split, "transfer"):
+                continue
             cell = models[embedding]._replace(cohort=cohort)
             whole = "cohort2" if cohort == run.cohorts[-1] else cohort
             source = "mimic3" if split == "transfer" else whole

@@ -6,7 +6,14 @@ from icdbench.report import grid
 from icdbench.report.artefacts import Column, Entry, Row, Table
 from icdbench.report.lookup import MACRO_METRICS, cells_of, estimate, estimates_of, evaluations
 from icdbench.report.numbers import with_interval
-from icdbench.report.wording import heading, merging_note, scored_on, sentences, split_title
+from icdbench.report.wording import (
+    heading,
+    merging_note,
+    resampled,
+    scored_on,
+    sentences,
+    split_title,
+)
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 
@@ -38,14 +45,15 @@ def build(run: Run, aggregation: str | None = None) -> Table:
         )
     ]
     columns = [Column(names[0], wrap=16), Column(names[1], wrap=26)]
-    columns += [Column(*reversed(heading(metric).split())) for metric in _METRICS]
+    columns += [Column(name, average) for average, name in (heading(m).split() for m in _METRICS)]
     several = len(blocks) > 1
     if not several:
         columns, rows = columns[1:], [row[1:] for row in rows]
     shown = [cell for *_, block in blocks for cell in block]
+    where = "" if several and aggregation is None else f" {scored_on(run)}"
     caption = sentences(
         merging_note(run, aggregation or ""),
-        f"Metrics {scored_on(run)}, with 95% intervals from a bootstrap over patients.",
+        f"Metrics{where}, with 95% intervals from a bootstrap over {resampled(run)}.",
         "Bold: the best of a block." if several else "Bold: the best.",
         grid.legend(run, shown, _METRICS),
     )
