@@ -29,6 +29,11 @@ def _canonical(X: Any) -> Any:
     return X
 
 
+def is_positive(value: Any) -> bool:
+    """Whether a setting is a finite number above zero."""
+    return isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < np.inf
+
+
 def varying_labels(Y: np.ndarray) -> np.ndarray:
     """Which columns of a boolean matrix hold both values."""
     return Y.any(axis=0) & ~Y.all(axis=0)
@@ -67,7 +72,7 @@ class MultilabelClassifier(ClassifierMixin, BaseEstimator):
         kind, noun = (Integral, "whole number") if whole else (Real, "number")
         for name in names:
             value = getattr(self, name)
-            if isinstance(value, bool) or not isinstance(value, kind) or not 0 < value < np.inf:
+            if not (is_positive(value) and isinstance(value, kind)):
                 raise InputError(
                     f"{type(self).__name__}: {name} must be a {noun} above 0, not {value!r}."
                 )

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit
 
-from icdbench.classifiers.base import ProbabilityClassifier, as_matrix
+from icdbench.classifiers.base import ProbabilityClassifier, as_matrix, is_positive
 from icdbench.classifiers.newton import minimise
 from icdbench.classifiers.products import select_rows
 from icdbench.classifiers.records import Fold, FoldScores
@@ -26,8 +26,9 @@ class LogisticOvR(ProbabilityClassifier):
     ----------
     C : float
         Inverse strength of the L2 penalty. The intercept is not penalised.
-    class_weight : None, "balanced" or float
-        A number is the weight of a positive row; a negative one weighs 1.
+    class_weight : None, "balanced", float or dict
+        A number is the weight of a positive row; a negative one weighs 1. A dict gives the
+        weights of 0 and 1.
     tol : float
         Stop once a Newton step gains less than this share of the objective.
 
@@ -38,7 +39,7 @@ class LogisticOvR(ProbabilityClassifier):
     """
 
     def __init__(
-        self, C: float = 1.0, class_weight: str | float | None = None, tol: float = 1e-6
+        self, C: float = 1.0, class_weight: str | float | dict | None = None, tol: float = 1e-6
     ) -> None:
         self.C = C
         self.class_weight = class_weight
@@ -60,13 +61,17 @@ class LogisticOvR(ProbabilityClassifier):
 
     def _check_settings(self) -> None:
         self._require_positive("C", "tol")
-        if isinstance(self.class_weight, str) and self.class_weight != "balanced":
-            raise InputError(
-                f"LogisticOvR: class_weight must be 'balanced' or the weight of a positive row, "
-                f"not {self.class_weight!r}."
-            )
-        if self.class_weight not in (None, "balanced"):
-            self._require_positive("class_weight")
+        if self.class_weight != "balanced":
+            by_class = self._weight_by_class()
+            if set(by_class) != {0, 1} or not all(map(is_positive, by_class.values())):
+                raise InputError(
+                    "LogisticOvR: class_weight must be 'balanced', the weight of a positive row "
+                    f"(above 0) or weights for 0 and 1, not {self.class_weight!r}."
+                )
+
+    def _weight_by_class(self) -> dict[int, Any]:
+        given = {} if self.class_weight is None else self.class_weight
+        return {0: 1.0, 1: 1.0} | (given if isinstance(given, dict) else {1: given})
 
     def _solve(
         self,
@@ -105,7 +110,8 @@ class LogisticOvR(ProbabilityClassifier):
         if self.class_weight == "balanced":
             half = (positives + negatives) / 2
             return half / positives, half / negatives
-        return self.class_weight or 1.0, 1.0
+        by_class = self._weight_by_class()
+        return by_class[1], by_class[0]
 
     def _margins(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
         features = select_rows(X, np.arange(X.shape[0]) if rows is None else rows)

@@ -2,7 +2,7 @@
 
 Each label minimises ``½‖w‖² + Σ cost · log(1 + exp(∓(x·w + b)))``. The labels are the columns of
 every array here. They share each pass over the features, but each has its own step sizes and stops
-on its own, so one label's result does not depend on the others.
+on its own.
 
 Products run in the features' precision. Coefficients, margins and the objective are float64, so
 the next step corrects the rounding of the last.
@@ -13,13 +13,14 @@ import warnings
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from icdbench.classifiers.products import Rows, aligned_zeros
+from icdbench.classifiers.products import DenseRows, Rows, SparseRows, aligned_zeros
 
 MAX_STEPS = 200
 _MAX_CG_STEPS = 500
 _MAX_HALVINGS = 30
-_FORCING = 0.1  # conjugate gradients stop once the residual has shrunk by this factor
-_DIAGONAL_SHARE = 0.01
+_FORCING = 0.25  # conjugate gradients stop once the residual has shrunk by this factor
+_DIAGONAL_SHARE = 0.05  # of the Hessian's diagonal in the preconditioner; all of it is slower
+_ROWS_PER_AXIS = 50
 _SUFFICIENT_DECREASE = 0.01
 _MAX_MARGIN = 50.0  # beyond it a row's curvature is nil, and would become a slow denormal
 
@@ -32,16 +33,46 @@ def minimise(
     A label is done once a step lowers its objective by less than the share ``tol``. One whose
     cost is all zero is left alone.
     """
+    tol = max(tol, float(np.finfo(X.dtype).eps) ** 1.5)  # less is lost in the gradient's rounding
+    if isinstance(X, SparseRows):
+        _descend(X, Y, cost, coef, intercept, tol, _DIAGONAL_SHARE)
+        return
+    # Dense embeddings can be so correlated that conjugate gradients crawl. On their principal axes
+    # the penalty is the same and the Hessian nearly diagonal. Finding the axes costs about this
+    # many passes over X, so it is done only once as many have been spent without them.
+    (n_features, n_labels), n = coef.shape, len(Y)
+    passes = n_features / n_labels * (1 + 8 * n_features / n)
+    if not _descend(X, Y, cost, coef, intercept, tol, _DIAGONAL_SHARE, passes):
+        sample = X.X[:: 1 + n // (_ROWS_PER_AXIS * n_features)]
+        centred = sample - sample.mean(axis=0)
+        axes = np.linalg.eigh((centred.T @ centred).astype(np.float64)).eigenvectors
+        rotated = axes.T @ coef
+        _descend(DenseRows(X.times(axes.astype(X.dtype))), Y, cost, rotated, intercept, tol, 1.0)
+        coef[:] = axes @ rotated
+
+
+def _descend(
+    X: Rows,
+    Y: np.ndarray,
+    cost: np.ndarray,
+    coef: np.ndarray,
+    intercept: np.ndarray,
+    tol: float,
+    diagonal_share: float,
+    passes: float = np.inf,
+) -> bool:
+    """Take Newton steps. False if the allowance of passes over X ran out first."""
     sign = np.where(Y, np.int8(1), np.int8(-1))
     active = cost.any(axis=0)
     margin = sign * (X.times(coef.astype(X.dtype)) + intercept)
     objective, odds = _evaluate(margin, cost, _dots(coef, coef))
     for _ in range(MAX_STEPS):
-        if not active.any():
-            return
-        step, intercept_step, slope = _newton_step(X, sign, cost, margin, odds, coef, active)
+        residual, curvature = _derivatives(margin, odds, cost, sign)
+        step, intercept_step, slope, spent = _newton_step(
+            X, residual, curvature, coef, active, diagonal_share
+        )
         margin_step = sign * (X.times(step) + intercept_step)
-        step = step.astype(np.float64)
+        step = step.astype(np.float64, copy=False)
         norm, cross, step_norm = _dots(coef, coef), _dots(coef, step), _dots(step, step)
         length = active.astype(np.float64)
         for _ in range(_MAX_HALVINGS):
@@ -51,15 +82,20 @@ def minimise(
             if not too_far.any():
                 break
             length[too_far] /= 2
+        else:  # rounding has left these labels no way down
+            length[too_far], active[too_far] = 0, False
         coef += length * step
         intercept += length * intercept_step
         active &= -slope / 2 > tol * lower
-        margin, objective = moved, lower
+        margin, objective, passes = moved, lower, passes - spent
+        if not active.any() or passes < 0:
+            return not active.any()
     warnings.warn(
-        f"Logistic regression did not converge in {MAX_STEPS} steps. Scale the features or lower C.",
+        f"Logistic regression has not converged in {MAX_STEPS} steps. Scale X or lower C.",
         ConvergenceWarning,
         stacklevel=2,
     )
+    return True
 
 
 def _dots(A: np.ndarray, B: np.ndarray) -> np.ndarray:
@@ -76,21 +112,27 @@ def _evaluate(
     return _dots(cost, loss) + squared_norm / 2, odds
 
 
-def _newton_step(
-    X: Rows,
-    sign: np.ndarray,
-    cost: np.ndarray,
-    margin: np.ndarray,
-    odds: np.ndarray,
-    coef: np.ndarray,
-    active: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The steps in the coefficients and the intercept, and the objective's slope along them."""
+def _derivatives(
+    margin: np.ndarray, odds: np.ndarray, cost: np.ndarray, sign: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Minus the first derivative of each row's loss in its log-odds, and the second."""
     likelier = 1 / (1 + odds)
     residual = cost * likelier
     curvature = residual * odds * likelier
     residual *= np.where(margin > 0, odds, 1)
     residual *= sign
+    return residual, curvature
+
+
+def _newton_step(
+    X: Rows,
+    residual: np.ndarray,
+    curvature: np.ndarray,
+    coef: np.ndarray,
+    active: np.ndarray,
+    diagonal_share: float,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """The steps in coefficients and intercept, the slope along them, and the passes spent."""
     descent, mean, squares = (aligned_zeros(*coef.shape, X.dtype) for _ in range(3))
     total_residual = np.einsum("ij->j", residual)
     total_curvature = np.maximum(np.einsum("ij->j", curvature), 1e-30)
@@ -104,11 +146,11 @@ def _newton_step(
     diagonal = np.maximum(squares - mean * (mean / total_curvature.astype(X.dtype)), 0)
     mean /= total_curvature.astype(X.dtype)
     descent = (descent - coef - mean * total_residual).astype(X.dtype)
-    scaling = 1 / (1 + _DIAGONAL_SHARE * diagonal)
-    step = _conjugate_gradients(X, curvature, mean, scaling, descent, active)
+    scaling = 1 / (1 + diagonal_share * diagonal)
+    step, passes = _conjugate_gradients(X, curvature, mean, scaling, descent, active)
     centred_step = total_residual / total_curvature
     slope = -_dots(descent, step) - total_residual * centred_step
-    return step, centred_step - _dots(mean, step), slope
+    return step, centred_step - _dots(mean, step), slope, passes
 
 
 def _conjugate_gradients(
@@ -118,7 +160,7 @@ def _conjugate_gradients(
     scaling: np.ndarray,
     descent: np.ndarray,
     active: np.ndarray,
-) -> np.ndarray:
+) -> tuple[np.ndarray, int]:
     """Roughly solve ``(I + X̃ᵀ diag(curvature) X̃) step = descent``, where X̃ = X - mean."""
     step, direction, product = (aligned_zeros(*descent.shape, X.dtype) for _ in range(3))
     remainder = descent.copy()
@@ -126,9 +168,9 @@ def _conjugate_gradients(
     size = _dots(remainder, direction)
     target = _FORCING**2 * size
     going = active & (size > 0)
-    for _ in range(_MAX_CG_STEPS):
-        if not going.any():
-            break
+    passes = 0
+    while going.any() and passes < _MAX_CG_STEPS:
+        passes += 1
         product.fill(0)
         X.sandwich(direction, -_dots(mean, direction), curvature, product)
         product += direction
@@ -143,4 +185,4 @@ def _conjugate_gradients(
         going &= size > target
         direction *= np.divide(size, previous, out=np.zeros_like(size), where=going)
         direction += scaled
-    return step
+    return step, passes

@@ -27,11 +27,10 @@ def aligned_zeros(rows: int, width: int, dtype: Any) -> np.ndarray:
 
 
 class DenseRows:
-    """``X[rows]`` of an array, multiplied by BLAS."""
+    """An array, multiplied by BLAS."""
 
-    def __init__(self, X: np.ndarray, rows: np.ndarray) -> None:
-        self.X = X[rows]
-        self.n_features, self.dtype = X.shape[1], X.dtype
+    def __init__(self, X: np.ndarray) -> None:
+        self.X, self.dtype = X, X.dtype
 
     def times(self, V: np.ndarray) -> np.ndarray:
         """X V."""
@@ -61,7 +60,7 @@ class SparseRows:
     def __init__(self, X: Any, rows: np.ndarray) -> None:
         self.csr = (read_only(X.indptr, np.int64), read_only(X.indices), read_only(X.data))
         self.rows = read_only(rows, np.int64)
-        self.n_features, self.dtype = X.shape[1], X.dtype
+        self.dtype = X.dtype
 
     def times(self, V: np.ndarray) -> np.ndarray:
         out = np.empty((len(self.rows), V.shape[1]), V.dtype)
@@ -83,7 +82,7 @@ Rows = DenseRows | SparseRows
 
 def select_rows(X: Any, rows: np.ndarray) -> Rows:
     """``X[rows]``, ready to be multiplied."""
-    return SparseRows(X, rows) if sparse.issparse(X) else DenseRows(X, rows)
+    return SparseRows(X, rows) if sparse.issparse(X) else DenseRows(X[rows])
 
 
 def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:

@@ -1,0 +1,36 @@
+"""Small synthetic multi-label problems."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.datasets import make_multilabel_classification
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from icdbench.classifiers.folds import Fold
+
+FORMS = ("weights", "counts", "dense")
+
+
+def make_fold(form="weights", documents=300, features=120, labels=4):
+    """The last quarter of the rows is for testing. Dense features are correlated and off-centre."""
+    counts, Y = make_multilabel_classification(
+        documents, features, n_classes=labels, n_labels=labels // 2 + 1, length=30, random_state=1
+    )
+    X = sparse.csr_array(counts)
+    if form == "weights":
+        X = sparse.csr_array(TfidfTransformer().fit_transform(X))
+    elif form == "dense":
+        random = np.random.default_rng(0)
+        spectrum = np.geomspace(1, 0.01, 30)[:, None] * random.normal(size=(30, 30))
+        X = counts @ random.normal(size=(features, 30)) @ spectrum / 30 + 0.5
+    cut = documents * 3 // 4
+    return Fold(X.astype(np.float32), Y.astype(bool), np.arange(cut), np.arange(cut, documents))
+
+
+def split(fold):
+    """Training features, training labels and test features, in float64 for scikit-learn."""
+    X = fold.X.astype(np.float64)
+    return X[fold.train], fold.y[fold.train], X[fold.test]
+
+
+def positive_columns(per_label):
+    return np.column_stack([probabilities[:, 1] for probabilities in per_label])
