@@ -46,13 +46,14 @@ _DAMAGE = (AttributeError, BadZipFile, EOFError, KeyError, TypeError, ValueError
 
 def save_model(model: Model, path: Path) -> None:
     arrays: dict[str, Any] = {}
-    header = {
+    header: dict[str, Any] = {
         "format": FORMAT,
         "packages": package_versions(),
         "labels": model.labels,
         "text": model.text.model_dump(),
-        **{kind: _describe(getattr(model, kind), arrays) for kind in KINDS},
     }
+    for kind in KINDS:
+        header[kind] = _describe(getattr(model, kind), arrays)
     with atomic(path) as partial:
         np.savez(partial, header=np.bytes_(json.dumps(header).encode()), **arrays)
 
