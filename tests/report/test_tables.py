@@ -101,7 +101,7 @@ def test_only_a_full_run_on_mimic_is_called_a_replication(run2019):
     assert view(False, False, 223_556).title == "Replication"
     for table in (view(True, False, 223_556), view(False, True, 223_556), view(False, False, 900)):
         assert "eplication" not in table.title + table.caption
-        assert "not comparable" in table.caption
+        assert "not comparable" in table.title
 
 
 def test_published_values_are_the_papers(run2019, run2021):
@@ -134,8 +134,8 @@ def test_a_reviewers_verdict_fills_the_empty_column(hostile, tmp_path):
 
 def test_deviations_follow_the_runs_settings(run2019):
     table = builder("deviations")(run2019)
-    assert row_with(table, "KNN", "Change")[3] == "classifier.knn.k = 5."
-    assert row_with(table, "Evaluation", "Change")[3] == "evaluation.folds = 3."
+    assert row_with(table, "KNN", "Change")[3] == "classifier.knn.k is 5, not 15."
+    assert row_with(table, "Evaluation", "Change")[3] == "evaluation.folds is 3, not 10."
     assert "Adds majority" in row_with(table, "Classifiers")[3]
     assert row_with(table, "Merging")[1] == "Reading"
     assert "LDA" not in [row[0] for row in table.rows]
@@ -200,4 +200,4 @@ def test_a_test_set_beside_the_folds_a_failed_model_and_an_absent_label_are_show
     assert labels[-1][2] == "–"
     said = " ".join(findings(run))
     assert "broken failed" in said
-    assert "no scored positive, left out of AUROC: C30" in said
+    assert "no scored positive, left out of AUROC: “C30”" in said

@@ -75,8 +75,8 @@ def _constants(run: Run, cells: list[Cell]) -> str:
 
 def _rare_labels(run: Run) -> str:
     positives = cohort_counts(run, run.cohorts[-1], run.headline_split)["labels"]
-    absent = [label for label, count in positives.items() if not count]
-    rare = [label for label, count in positives.items() if 0 < count < RARE]
+    absent = [f"“{label}”" for label, count in positives.items() if not count]
+    rare = [f"“{label}”" for label, count in positives.items() if 0 < count < RARE]
     return sentences(
         f"Labels with no scored positive, left out of AUROC: {listed(absent)}." if absent else "",
         f"Labels with under {RARE} scored positives, measured roughly: {listed(rare)}."

@@ -60,8 +60,11 @@ def legend(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
     standings = _standings(run, marked)
     test = ""
     if standings.best and standings.comparisons:
+        title = METRICS[marked].title
+        any_worse = any(map(standings.worse, cells))
+        subject = f"An asterisk marks each {title}" if any_worse else f"No {title} here is"
         test = (
-            f"An asterisk marks a {METRICS[marked].title} significantly worse than the run's best, "
+            f"{subject} significantly worse than the run's best, "
             f"that of {run.title(standings.best)}. {standings.description}"
         )
     constant = not constant_cells(run).isdisjoint(cells)

@@ -49,7 +49,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_LONG_WORD = 24  # characters, beyond which a word may be broken anywhere
+_LONG_WORD = 24  # characters, beyond which a word is given places to break
 
 
 def printable(text: str) -> str:
@@ -63,9 +63,9 @@ def latex(text: str) -> str:
     """LaTeX that prints `text` and does nothing else."""
     words = []
     for word in printable(text).split():
-        glue = r"\allowbreak{}" if len(word) > _LONG_WORD else ""
-        letters = (_LATEX.get(c) or _accented(c) or c for c in word)
-        words.append(glue.join(letters))
+        pieces = re.findall(r"\w{1,16}\W?|\W", word) if len(word) > _LONG_WORD else [word]
+        escaped = ("".join(_LATEX.get(c) or _accented(c) or c for c in piece) for piece in pieces)
+        words.append(r"\allowbreak{}".join(escaped))
     return re.sub("-(?=-)", "-{}", " ".join(words))  # two hyphens would print as a dash
 
 

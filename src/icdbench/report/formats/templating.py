@@ -48,6 +48,8 @@ class Templates:
         """The text of the template called `name`."""
         try:
             return self._by_suffix[Path(name).suffix].get_template(name).render(values)
+        except UnicodeDecodeError:
+            raise InputError(f"The template {name}, or one it includes, is not UTF-8.") from None
         except TemplateError as error:
             where = f", line {error.lineno}" if hasattr(error, "lineno") else ""
             raise InputError(

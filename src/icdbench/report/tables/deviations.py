@@ -24,7 +24,7 @@ def build(run: Run) -> Table:
         raise Missing("The suite follows no paper.")
     rows: list[Row] = [list(deviation) for deviation in found]
     columns = [Column("Topic", wrap=18), Column("Kind")]
-    columns += [Column("The paper", wrap=40), Column("This run", wrap=48)]
+    columns += [Column("The paper", wrap=50), Column("This run", wrap=56)]
     caption = (
         "Generated from the resolved suite. A reading settles what the paper leaves open; a change "
         "departs from the paper or from that reading; a remark is what an embedding reported."
@@ -79,7 +79,7 @@ def _points(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
         prefix = f"{point['about']}." if "about" in point else ""
         expected = {prefix + key: value for key, value in point.get("expects", {}).items()}
         changed = [
-            f"{key} = {json.dumps(settings.get(key), default=str)}"
+            f"{key} is {json.dumps(settings.get(key))}, not {json.dumps(value)}"
             for key, value in expected.items()
             if settings.get(key) != value
         ]

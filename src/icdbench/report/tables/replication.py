@@ -39,6 +39,6 @@ def build(run: Run) -> Table:
     if comparable:
         title, caveat = "Replication", "Read it with the cohort funnel and the deviations."
     else:
-        title = "Published values beside this run's"
-        caveat = "The two are not comparable: this is not a full run on MIMIC-III's nursing notes."
+        title = "Published values beside this run's, not comparable"
+        caveat = "This is not a full run on MIMIC-III's nursing notes."
     return Table(title, f"{caption} {caveat}", columns, rows, data, blocks=True)
