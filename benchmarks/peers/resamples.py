@@ -15,8 +15,9 @@ SOLVERS = {
     "liblinear, dual": {
         "solver": "liblinear",
         "dual": True,
-        "intercept_scaling": 5,
-        "max_iter": 60,
+        "intercept_scaling": 3,
+        "tol": 0.1,
+        "max_iter": 1000,
     },
 }
 

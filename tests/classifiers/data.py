@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.datasets import make_multilabel_classification
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from icdbench.classifiers.folds import Fold
@@ -12,18 +11,18 @@ FORMS = ("weights", "counts", "dense")
 
 def make_fold(form="weights", documents=300, features=120, labels=4):
     """The last quarter of the rows is for testing. Dense features are correlated and off-centre."""
-    counts, Y = make_multilabel_classification(
-        documents, features, n_classes=labels, n_labels=labels // 2 + 1, length=30, random_state=1
-    )
+    random = np.random.default_rng(1)
+    Y = random.random((documents, labels)) < np.linspace(0.15, 0.55, labels)
+    rates = random.gamma(1, 0.2, features) + Y @ random.gamma(0.2, 0.4, (labels, features))
+    counts = random.poisson(rates).astype(float)
     X = sparse.csr_array(counts)
     if form == "weights":
         X = sparse.csr_array(TfidfTransformer().fit_transform(X))
     elif form == "dense":
-        random = np.random.default_rng(0)
         spectrum = np.geomspace(1, 0.01, 30)[:, None] * random.normal(size=(30, 30))
         X = counts @ random.normal(size=(features, 30)) @ spectrum / 30 + 0.5
     cut = documents * 3 // 4
-    return Fold(X.astype(np.float32), Y.astype(bool), np.arange(cut), np.arange(cut, documents))
+    return Fold(X.astype(np.float32), Y, np.arange(cut), np.arange(cut, documents))
 
 
 def split(fold):

@@ -182,6 +182,7 @@ def test_a_bad_setting_is_named(model, message):
         score_fold(model, make_fold(documents=40))
 
 
-def test_a_fold_with_no_rows_is_refused():
-    with pytest.raises(InputError, match="fewer folds"):
-        score_fold(Majority(), replace(make_fold(), test=np.arange(0)))
+@pytest.mark.parametrize("rows", [np.arange(0), np.array([300]), np.array([-1]), np.ones(9, bool)])
+def test_a_fold_with_impossible_rows_is_refused(rows):
+    with pytest.raises(InputError, match="A fold"):
+        replace(make_fold(), test=rows)

@@ -45,8 +45,7 @@ def test_a_tighter_tolerance_gets_closer():
 
 
 def test_more_labels_than_one_pass_serves():
-    X, _, X_test = split(make_fold(features=30))
-    Y = np.random.default_rng(0).random((X.shape[0], 40)) < 0.3
+    X, Y, X_test = split(make_fold(features=30, labels=40))
     scores = LogisticOvR().fit(X, Y).predict_proba(X_test)
     assert_allclose(scores, probabilities(exact(X, Y), X_test), atol=1e-3)
 
@@ -82,7 +81,7 @@ def test_correlated_dense_features_take_few_passes(monkeypatch):
     sandwich = products.DenseRows.sandwich
     monkeypatch.setattr(products.DenseRows, "sandwich", lambda *a: passes.append(sandwich(*a)))
     score_fold(LogisticOvR(100, 50), make_fold("dense"))
-    assert 0 < len(passes) < 100
+    assert 0 < len(passes) < 150
 
 
 def test_a_fold_of_sparse_features_is_not_copied():

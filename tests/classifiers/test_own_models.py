@@ -30,6 +30,7 @@ def by_hand(model, X, Y, X_test):
     return np.column_stack([fit.decision_function(X_test) for fit in fits])
 
 
+@pytest.mark.filterwarnings("ignore:A column-vector y")
 @pytest.mark.parametrize("labels", [1, 2, 4])
 @pytest.mark.parametrize(
     "model",

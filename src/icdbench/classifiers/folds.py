@@ -9,7 +9,6 @@ from sklearn.base import clone
 from icdbench.classifiers.adapter import score_any_estimator
 from icdbench.classifiers.base import MultilabelClassifier
 from icdbench.classifiers.records import Fold, FoldScores
-from icdbench.errors import InputError
 
 __all__ = ["Fold", "FoldScores", "score_fold", "score_resamples"]
 
@@ -31,7 +30,6 @@ def score_fold(estimator: Any, fold: Fold, in_sample: bool = False) -> FoldScore
     InputError
         If the estimator's answers have the wrong shape or values.
     """
-    _require_rows(fold)
     if _is_built_in(estimator):
         return _checked_copy(estimator)._score_fold(fold, in_sample)
     return score_any_estimator(estimator, fold, in_sample)
@@ -51,7 +49,6 @@ def score_resamples(
     keep_coef : bool
         Keep each fit's coefficients, if the model has any.
     """
-    _require_rows(fold)
     if _is_built_in(estimator) and hasattr(estimator, "_score_resamples"):
         results = _checked_copy(estimator)._score_resamples(fold, counts)
     else:
@@ -72,11 +69,3 @@ def _is_built_in(estimator: Any) -> bool:
 def _checked_copy(estimator: Any) -> Any:
     estimator._check_settings()
     return clone(estimator)
-
-
-def _require_rows(fold: Fold) -> None:
-    if not len(fold.train) or not len(fold.test):
-        raise InputError(
-            f"A fold has {len(fold.train)} training and {len(fold.test)} test documents, and "
-            "needs some of each. Use fewer folds or more data."
-        )

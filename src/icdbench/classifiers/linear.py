@@ -39,7 +39,7 @@ class LogisticOvR(ProbabilityClassifier):
     """
 
     def __init__(
-        self, C: float = 1.0, class_weight: str | float | dict | None = None, tol: float = 1e-6
+        self, C: float = 1.0, class_weight: str | float | dict | None = None, tol: float = 1e-7
     ) -> None:
         self.C = C
         self.class_weight = class_weight

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from icdbench.errors import InputError
+
 
 @dataclass(frozen=True)
 class Neighbours:
@@ -45,6 +47,18 @@ class Fold:
     groups: np.ndarray | None = None
     distances: np.ndarray | None = None
     neighbours: Neighbours | None = None
+
+    def __post_init__(self) -> None:
+        if not len(self.train) or not len(self.test):
+            raise InputError(
+                f"A fold has {len(self.train)} training and {len(self.test)} test documents, and "
+                "needs some of each. Use fewer folds or more data."
+            )
+        # The kernels do not check bounds.
+        n = min(a.shape[0] for a in (self.X, self.y, self.distances) if hasattr(a, "shape"))
+        for rows in self.train, self.test:
+            if rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n:
+                raise InputError(f"A fold's train and test must be row numbers from 0 to {n - 1}.")
 
     @property
     def y_train(self) -> np.ndarray:
