@@ -1,7 +1,6 @@
 """A reproducible benchmark suite for predicting ICD codes from clinical notes.
 
-`run`, `load`, `inspect`, `dry_run`, `write_report`, `compare`, `export`, `add` and `verify` do
-what the commands do.
+Each command has a function here. `icdbench.run` and `icdbench.load` are the ones to start with.
 """
 
 from importlib import import_module
@@ -9,14 +8,20 @@ from typing import Any
 
 from icdbench.errors import InputError
 
-_API = ("add", "compare", "dry_run", "export", "inspect", "load", "run", "verify", "write_report")
-__all__ = ["InputError", *_API]
+_HOMES = {
+    **dict.fromkeys(("run", "dry_run", "inspect", "load", "write_report"), "api"),
+    **dict.fromkeys(("compare", "export", "add", "verify"), "api"),
+    "audit_codes": "audit.workflow",
+    "review": "audit.review",
+    "score_notes": "predict.scoring",
+}
+__all__ = ["InputError", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `icdbench --help` need not wait for pandas.
-    if name in _API:
-        return getattr(import_module("icdbench.api"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"icdbench.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'icdbench' has no attribute '{name}'")
 
 

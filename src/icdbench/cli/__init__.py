@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from icdbench.cli import cache, inspect, listing, outside, results, run, synth
+from icdbench.cli import audit, cache, inspect, listing, outside, predict, results, run, synth
 from icdbench.errors import InputError, StepError
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
 for command in (
     *(run.run, results.report, inspect.inspect, synth.synth, results.compare),
     *(outside.export, outside.add, results.verify),
-    *(cache.cache,),
+    *(audit.audit, audit.review, predict.predict, cache.cache),
 ):
     app.command()(command)
 app.command("list")(listing.list_names)

@@ -42,6 +42,7 @@ def compare(
         (f"B: {found.title_b}", f"{found.value_b:.4f}"),
         ("Difference, A - B", f"{found.difference:+.4f}"),
         ("Interval", f"{found.low:+.4f} to {found.high:+.4f}"),
+        ("Effect size", f"{found.effect_size:+.3f}"),
         ("p", f"{found.p:.3g}"),
         ("Adjusted p", f"{found.adjusted_p:.3g}"),
     ]

@@ -18,6 +18,9 @@ class Embedding(TransformerMixin, BaseEstimator):
 
     reads_tokens = True
 
+    def _check_settings(self) -> None:
+        """Raise InputError for a parameter that is out of range."""
+
     def _require_positive(self, *names: str) -> None:
         for name in names:
             require_positive(f"{type(self).__name__}'s {name}", getattr(self, name))

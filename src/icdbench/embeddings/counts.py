@@ -52,8 +52,11 @@ class BagOfWords(Embedding):
         check_is_fitted(self)
         return np.array(self.terms_, dtype=object)
 
-    def _learn(self, X: Documents) -> csr_matrix:
+    def _check_settings(self) -> None:
         self._require_positive("min_df")
+
+    def _learn(self, X: Documents) -> csr_matrix:
+        self._check_settings()
         self.terms_, self.document_frequency_, counts = learn_terms(as_corpus(X), self.min_df)
         self.n_documents_ = counts.shape[0]
         return counts

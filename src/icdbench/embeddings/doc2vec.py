@@ -49,7 +49,7 @@ class Doc2Vec(Embedding):
 
     def fit_transform(self, X: Documents, y: object = None) -> np.ndarray:
         """Train the model, and return the training documents' own vectors."""
-        self._require_positive("size", "epochs", "min_df")
+        self._check_settings()
         corpus = as_corpus(X)
         self.terms_, _, counts = learn_terms(corpus, self.min_df)
         has_terms = np.diff(counts.indptr) > 0
@@ -107,6 +107,9 @@ class Doc2Vec(Embedding):
                     )
             vectors[row] = vector
         return vectors
+
+    def _check_settings(self) -> None:
+        self._require_positive("size", "epochs", "min_df")
 
     def _pieces(self, corpus: Corpus) -> Pieces:
         spellings = np.array(corpus.terms, dtype=object)[corpus.term_of]

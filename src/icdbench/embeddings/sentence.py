@@ -40,12 +40,15 @@ class SentenceEmbedding(Embedding):
 
     def fit(self, X: Texts, y: object = None) -> Self:
         """Find the model, and check that it reads a whole chunk."""
-        self._require_positive("chunk_tokens")
-        if self.chunk_tokens < MIN_CHUNK_TOKENS:
-            raise InputError(f"Set chunk_tokens to {MIN_CHUNK_TOKENS} or more.")
+        self._check_settings()
         encoder = _Encoder(self.model, self.chunk_tokens)
         self.size_ = len(encoder.embed_chunk([0] * encoder.room))
         return self
+
+    def _check_settings(self) -> None:
+        self._require_positive("chunk_tokens")
+        if self.chunk_tokens < MIN_CHUNK_TOKENS:
+            raise InputError(f"Set chunk_tokens to {MIN_CHUNK_TOKENS} or more.")
 
     def transform(self, X: Texts) -> np.ndarray:
         """A float32 row for each text. A blank text is all zeros."""

@@ -92,9 +92,7 @@ class Hdp(TopicModel):
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn the topics."""
-        self._require_positive("truncation")
-        if self.weighting not in WEIGHTINGS:
-            raise unknown("weighting", str(self.weighting), WEIGHTINGS)
+        self._check_settings()
         self.vectoriser_ = WEIGHTINGS[self.weighting](min_df=self.min_df)
         matrix = self.vectoriser_.fit_transform(X)
         with quiet_gensim():
@@ -107,6 +105,11 @@ class Hdp(TopicModel):
         self.prior_, self.components_ = model.lda_alpha, model.lda_beta
         self.prevalence_ = model.m_lambda_sum
         return self
+
+    def _check_settings(self) -> None:
+        self._require_positive("truncation")
+        if self.weighting not in WEIGHTINGS:
+            raise unknown("weighting", str(self.weighting), WEIGHTINGS)
 
     def _infer(self, matrix: csr_matrix) -> Iterator[np.ndarray]:
         for start, end in pairwise(matrix.indptr):
@@ -152,7 +155,7 @@ class Lda(TopicModel):
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn the topics, and measure their coherence."""
-        self._require_positive("passes")
+        self._check_settings()
         sizes = self._sizes()
         corpus = as_corpus(X)
         self.vectoriser_ = BagOfWords(min_df=self.min_df)
@@ -184,6 +187,10 @@ class Lda(TopicModel):
             "coherence": self.coherence_,
             "coherence_by_topics": dict(self.coherence_by_topics_),
         }
+
+    def _check_settings(self) -> None:
+        self._require_positive("passes")
+        self._sizes()
 
     def _sizes(self) -> list[int]:
         sizes: list[Any] = list(self.candidates) if self.topics == "coherence" else [self.topics]

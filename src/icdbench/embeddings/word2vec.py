@@ -51,9 +51,7 @@ class MeanWordVectors(Embedding):
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Train vectors if none were given, and measure how much of the text they cover."""
-        self._require_positive("parts", "size", "epochs")
-        if not isinstance(self.vectors, WordVectors | None):
-            raise InputError("Give vectors as read_vectors(path, words) returns them.")
+        self._check_settings()
         corpus = as_corpus(X)
         seed = integer_seed(self.random_state)
         vectors = self.vectors or train_vectors(corpus, self.size, self.epochs, seed)
@@ -78,6 +76,11 @@ class MeanWordVectors(Embedding):
         row_of = positions(corpus.words, self.vectors_.words)
         vectors = self.vectors_.vectors
         return _part_means(corpus.ids, corpus.starts, corpus.ends, row_of, vectors, self.parts)
+
+    def _check_settings(self) -> None:
+        self._require_positive("parts", "size", "epochs")
+        if not isinstance(self.vectors, WordVectors | None):
+            raise InputError("Give vectors as read_vectors(path, words) returns them.")
 
     def describe(self) -> dict[str, Any]:
         """The shares of the training documents' distinct words and tokens that have a vector."""

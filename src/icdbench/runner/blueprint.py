@@ -18,7 +18,7 @@ from icdbench.suites.schema import Suite
 METHODS: dict[Kind, tuple[str, ...]] = {
     "aggregation": ("fit", "keep"),
     "embedding": ("fit", "transform"),
-    "classifier": ("fit", "predict"),
+    "classifier": ("fit", "predict or predict_proba or decision_function"),
 }
 # Parameters of our own estimators that the runner fills in.
 SUPPLIED = ("random_state", "labels", "vectors", "text")
@@ -86,10 +86,11 @@ class Part:
                 f"{what} cannot be built: {error}\nIt must be a scikit-learn estimator: derive it "
                 "from sklearn.base.BaseEstimator, and let __init__ only store its parameters."
             ) from None
+        if self.blueprint.ours and hasattr(estimator, "_check_settings"):
+            estimator._check_settings()
         for method in METHODS[self.kind]:
-            if not hasattr(estimator, method):
-                needed = " and ".join(METHODS[self.kind])
-                raise InputError(f"{what} has no {method}(). Every {self.kind} needs {needed}.")
+            if not any(hasattr(estimator, name) for name in method.split(" or ")):
+                raise InputError(f"{what} has no method {method}, which every {self.kind} needs.")
         return estimator
 
     def trait(self, name: str) -> Any:

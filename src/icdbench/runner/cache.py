@@ -2,7 +2,7 @@
 
 import mmap
 import pickle
-import shutil
+import re
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,15 @@ from typing import Any
 from xxhash import xxh3_128, xxh3_128_digest
 
 from icdbench.errors import InputError
-from icdbench.files import PARTIAL, atomic, private_dir
+from icdbench.files import atomic, private_dir
 
 # An entry: the arrays' buffers and the pickle, each padded; their sizes and count; a checksum.
 ALIGNMENT = 64
 WORD = 8
 CHECKSUM = 16
+
+# Also what file managers and network file systems leave behind.
+OURS = re.compile(r"steps|errors\.log|[0-9a-f]{32}|\.(gitignore|DS_Store|nfs.*|partial-.*)")
 
 _verified: set[tuple[Path, int, int]] = set()
 
@@ -30,16 +33,16 @@ class Cache:
         self.entries = self.path / "steps"
 
     def create(self) -> "Cache":
-        """Make the folder private, unless it is some other folder with the user's files."""
-        if self.path.exists() and not self.entries.is_dir():
-            ours = (".gitignore", "errors.log", PARTIAL, self.entries.name)
-            if self.path.is_file() or any(not p.name.startswith(ours) for p in self.path.iterdir()):
-                raise InputError(
-                    f"{self.path} holds other files. Give --cache a folder of its own."
-                )
+        self._require_ours()
         private_dir(self.path)
         self.entries.mkdir(exist_ok=True)
         return self
+
+    def _require_ours(self) -> None:
+        """A folder with the user's own files must be neither hidden from git nor cleared."""
+        names = (path.name for path in (*self.path.glob("*"), *self.entries.glob("*")))
+        if self.path.is_file() or not all(map(OURS.fullmatch, names)):
+            raise InputError(f"{self.path} holds other files. Give --cache a folder of its own.")
 
     def __contains__(self, key: str) -> bool:
         return (self.entries / key).exists()
@@ -91,5 +94,6 @@ class Cache:
         return len(sizes), sum(sizes)
 
     def clear(self) -> None:
-        if self.entries.exists():
-            shutil.rmtree(self.entries)
+        self._require_ours()
+        for path in [*self.entries.glob("*"), self.path / "errors.log"]:
+            path.unlink(missing_ok=True)

@@ -12,7 +12,6 @@ from icdbench.errors import InputError
 from icdbench.runner.blueprint import Blueprint
 from icdbench.runner.notes import Merged, Notes
 from icdbench.runner.sources import Input
-from icdbench.suites.schema import VectorSettings
 from icdbench.text.corpus import Corpus
 
 # With fewer dropped notes than this, an embedding fitted on them also gets the training notes.
@@ -105,7 +104,8 @@ def vectors_from_file(file: Input, tokens: Corpus) -> Any:
 
 
 def vectors_from_notes(
-    settings: VectorSettings,
+    size: int,
+    epochs: int,
     seed: int,
     cohorts: list[Cohort],
     tokens: Corpus,
@@ -115,4 +115,4 @@ def vectors_from_notes(
     from icdbench.embeddings.word2vec import train_vectors
 
     training = Notes(cohorts, merged).tokens_of(tokens, fit_rows)
-    return train_vectors(training, size=settings.size, epochs=settings.epochs, seed=seed)
+    return train_vectors(training, size, epochs, seed)

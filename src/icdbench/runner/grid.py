@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from icdbench.errors import InputError
+from icdbench.errors import InputError, unknown
 from icdbench.files import read_json, write_json, write_text
 from icdbench.registry import KINDS, TEXT
+from icdbench.report.catalogue import KINDS as ARTEFACT_KINDS
 from icdbench.runner.blueprint import Part
 from icdbench.runner.extras import Extra, extras
 from icdbench.runner.job import Job
@@ -24,6 +25,9 @@ from icdbench.suites.schema import Component, Suite
 
 def check_models(suite: Suite, folders: Sequence[Path]) -> Suite:
     """Build and try every model. Classifiers that read text are paired with the text itself."""
+    for artefact in suite.artefacts.values():
+        if artefact.kind not in ARTEFACT_KINDS:
+            raise unknown("kind of artefact", artefact.kind, ARTEFACT_KINDS)
     for name in suite.classifiers:
         part = Part(suite, "classifier", name, folders)
         if not part.component.on and reads_text(part):
@@ -45,14 +49,16 @@ def check_models(suite: Suite, folders: Sequence[Path]) -> Suite:
     return suite
 
 
-def plan_jobs(session: Session, cells: list[Cell] | None = None) -> list[Job]:
+def plan_jobs(session: Session, cells: list[Cell] | None = None, job: type[Job] = Job) -> list[Job]:
     study, suite = session.study, session.suite
+    if study.unsplittable:
+        raise InputError(study.unsplittable)
     ground = Ground(
         session.cohorts, session.prepared, study, session.vectors, session.request.folders
     )
     search = Search(suite, ground)
     cells = cells or [Cell(cohort, *model) for cohort in study.partitions for model in suite.grid()]
-    return [Job(cell, search) for cell in cells]
+    return [job(cell, search) for cell in cells]
 
 
 def final_steps(jobs: list[Job]) -> list[Step]:
@@ -62,16 +68,16 @@ def final_steps(jobs: list[Job]) -> list[Step]:
     ]
 
 
-def run_grid(session: Session, cells: list[Cell] | None = None) -> list[str]:
+def run_grid(session: Session, cells: list[Cell] | None = None, job: type[Job] = Job) -> list[str]:
     """Compute the cells and store them in the session's folder. Returns what failed, and why."""
     executor = session.executor
-    jobs = plan_jobs(session, cells)
+    jobs = plan_jobs(session, cells, job)
     store.claim(session.folder, session.manifest)
 
     executor.compute("Searching", (step for job in jobs for step in job.search_steps))
     searched = [job for job in jobs if not _error(session, job.search_steps)]
-    for job in searched:
-        job.choose(executor.result)
+    for each in searched:
+        each.choose(executor.result)
     executor.compute("Running", final_steps(searched))
 
     entries = [_entry(session, job) for job in jobs]

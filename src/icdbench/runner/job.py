@@ -101,6 +101,7 @@ class Job:
             cell=self.cell,
             key=fingerprint([model, scores]) if scores else "",
             error=error,
+            blind=self.blind,
             titles={kind: str(part.component.title) for kind, part in parts.items()},
             parameters={kind: part.parameters for kind, part in parts.items()},
             chosen={partition.name: values for partition, values in chosen if values and not error},

@@ -120,7 +120,9 @@ class Plan:
         fit_rows, rows = self._fit_rows(scope), scope.rows if scope else everything
         options: dict[str, Any] = {}
         if part.blueprint.ours and "vectors" in part.estimator.get_params():
-            options["vectors"] = self._vectors(merged, scope)
+            options["vectors"] = self._vectors(
+                merged, scope, part.estimator.size, part.estimator.epochs
+            )
         elif scope and part.component.fit_on == "unlabelled":
             options["unlabelled"] = self._unlabelled(scope)
             if len(options["unlabelled"]) >= features.ENOUGH_UNLABELLED:
@@ -153,7 +155,9 @@ class Plan:
         return self.study.dropped_notes_outside(np.concatenate(held_out))
 
     @remembered
-    def _vectors(self, merged: Step | None, scope: Partition | None) -> Step:
+    def _vectors(
+        self, merged: Step | None, scope: Partition | None, size: int, epochs: int
+    ) -> Step:
         if file := self.ground.vectors:
             cost = Cost(file.path.stat().st_size / 4e8, 300)
             return Step(
@@ -163,8 +167,9 @@ class Plan:
         return Step(
             "train word vectors",
             features.vectors_from_notes,
-            costs.word_vectors(self.size, len(fit_rows), self.suite.vectors.epochs),
-            settings=self.suite.vectors,
+            costs.word_vectors(self.size, len(fit_rows), epochs),
+            size=size,
+            epochs=epochs,
             seed=self.seed("vectors"),
             cohorts=self.ground.cohorts,
             tokens=self.tokens,

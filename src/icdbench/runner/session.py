@@ -86,6 +86,8 @@ class Session:
 
     def result(self, step: Step) -> Any:
         """The value of a step that reads or describes the data."""
+        together = [self.prepared, *(source.record for source in self.sources)]
+        self.executor.compute("Reading", together, here=True)
         return self.executor.result(step, "Reading", here=True)
 
     @cached_property
@@ -96,6 +98,8 @@ class Session:
     @cached_property
     def manifest(self) -> Manifest:
         data, *transfer = (self.result(source.record) for source in self.sources)
+        if transfer and transfer[0].files == data.files:
+            raise InputError("--transfer is the same data as --data. Give another source.")
         manifest = Manifest(
             suite=self.suite,
             data=data,

@@ -9,6 +9,7 @@ import pandas as pd
 from icdbench.codes.labels import choose_labels, label_matrix
 from icdbench.codes.settings import LabelSettings
 from icdbench.datasets.cohort import Cohort
+from icdbench.errors import InputError
 from icdbench.evaluation.splits import Partition, cross_validate, hold_out, subset
 from icdbench.runner.census import census
 from icdbench.runner.costs import Size
@@ -28,6 +29,7 @@ class Study:
     groups: np.ndarray
     own: np.ndarray  # the main side's rows
     partitions: dict[str, list[Partition]]  # by cohort, smallest first
+    unsplittable: str | None  # why not, for a cohort that can only be inspected
     one_note_each: bool
     size: Size
     summary: dict[str, Any]
@@ -48,19 +50,12 @@ def prepare(
     documents.loc[transfer, "document_id"] = "transfer-" + documents["document_id"][transfer]
     groups = _group_numbers(cohorts)
 
-    given = main.documents["split"].to_numpy()
-    if evaluation.design == "cv":
-        whole = _folds(given, groups, evaluation, seed, bool(len(transfer)))
-        training = own[given != "test"]
-    else:
-        whole = [_holdout(given, groups, evaluation, seed)]
-        training = whole[0].train
-    small = _subset(whole, len(own), evaluation, seed)
-    if len(transfer):
-        whole[-1] = replace(whole[-1], scored=whole[-1].scored | {"transfer": transfer})
-    partitions = (
-        {"cohort1": small or whole, "cohort2": whole} if evaluation.subset else {"all": whole}
-    )
+    given, unsplittable = main.documents["split"].to_numpy(), None
+    try:
+        partitions = _partitions(given, groups, transfer, evaluation, seed)
+    except InputError as error:
+        partitions, unsplittable = {"all": [Partition("none", own, {})]}, str(error)
+    training = np.unique(np.concatenate([part.train for part in [*partitions.values()][-1]]))
 
     names = choose_labels(main.codes, training, labels)
     truth = np.concatenate(
@@ -76,6 +71,7 @@ def prepare(
         groups=groups,
         own=own,
         partitions=partitions,
+        unsplittable=unsplittable,
         one_note_each=sum(notes) == len(documents),
         size=Size.of(cohorts, len(names)),
         summary=census(cohorts, documents, names, truth, partitions, labels),
@@ -91,6 +87,23 @@ def _group_numbers(cohorts: list[Cohort]) -> np.ndarray:
         first = int(numbers[-1].max()) + 1 if numbers else 0
         numbers.append(first + pd.factorize(cohort.documents["group"], sort=True)[0])
     return np.concatenate(numbers)
+
+
+def _partitions(
+    given: np.ndarray,
+    groups: np.ndarray,
+    transfer: np.ndarray,
+    settings: EvaluationSettings,
+    seed: int,
+) -> dict[str, list[Partition]]:
+    if settings.design == "cv":
+        whole = _folds(given, groups, settings, seed, bool(len(transfer)))
+    else:
+        whole = [_holdout(given, groups, settings, seed)]
+    small = _subset([part for part in whole if part.scored], len(given), settings, seed)
+    if len(transfer):
+        whole[-1] = replace(whole[-1], scored=whole[-1].scored | {"transfer": transfer})
+    return {"cohort1": small or whole, "cohort2": whole} if settings.subset else {"all": whole}
 
 
 def _folds(

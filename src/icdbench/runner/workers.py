@@ -6,7 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -83,6 +83,7 @@ class LocalPool(InProcess):
     def __init__(self, jobs: int) -> None:
         self.slots = jobs
         self._pool: Any = None
+        self._latest: Future[Any] = Future()
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         self._pool = get_reusable_executor(
@@ -93,14 +94,17 @@ class LocalPool(InProcess):
             initargs=(os.getpid(),),
         )
         try:
-            future: Future[Any] = self._pool.submit(function, *arguments)
+            self._latest = self._pool.submit(function, *arguments)
         except BrokenProcessPool as error:
-            future = Future()
-            future.set_exception(error)
-        return future
+            self._latest = Future()
+            self._latest.set_exception(error)
+        return self._latest
 
     def close(self) -> None:
         if self._pool is not None:
+            # loky trips over a call that is still on its way to a worker.
+            if not self._latest.running():
+                wait([self._latest], timeout=0.5)
             self._pool.shutdown(kill_workers=True)
 
 

@@ -47,6 +47,7 @@ class CellRecord(BaseModel):
     cell: Cell
     key: str = ""  # names the scores file; cells that are one computation share it
     error: str | None = None
+    blind: bool = False  # the classifier ignores the text
     titles: dict[str, str] = {}  # by kind
     parameters: dict[str, dict[str, Any]] = {}  # by kind, defaults included
     chosen: dict[str, dict[str, Any]] = {}  # by split: the searched settings' values

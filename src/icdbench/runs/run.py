@@ -9,6 +9,7 @@ import pandas as pd
 
 from icdbench.errors import InputError
 from icdbench.files import read_json
+from icdbench.registry import TEXT
 from icdbench.runs.records import CV, FORMAT, OUTSIDE, Cell, CellRecord, Manifest, Scores
 
 RUNS = Path("runs")
@@ -139,15 +140,15 @@ class Run:
 
     def title(self, cell: Cell) -> str:
         """A cell's name for readers, with only the parts that tell it from the run's others."""
-        titles = self.records[cell].titles
-        repeats = [c for c in self.cells if self.records[c].key == self.records[cell].key]
-        title = titles["classifier"]
-        if cell.embedding not in (OUTSIDE, "text") and len({c.embedding for c in repeats}) <= 1:
-            title = f"{titles['embedding']} + {title}"
-        aggregations = {c.aggregation for c in self.distinct} - {OUTSIDE}
-        one_of_several = cell.aggregation in aggregations and len(aggregations) > 1
-        if one_of_several and len({c.aggregation for c in repeats}) <= 1:
-            title += f" ({titles['aggregation'].lower()})"
+        record = self.records[cell]
+        title = record.titles["classifier"]
+        if record.blind or cell.embedding == OUTSIDE:
+            return title
+        if cell.embedding != TEXT:
+            title = f"{record.titles['embedding']} + {title}"
+        twins = (r for r in self.records.values() if r.cell[2:] == cell[2:])
+        if any(twin.cell.cohort == cell.cohort and twin.key != record.key for twin in twins):
+            title += f" ({record.titles['aggregation'].lower()})"
         return title
 
     def stored(self, name: str) -> Path:

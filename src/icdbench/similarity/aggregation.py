@@ -82,8 +82,7 @@ class FuzzyAggregation(BaseEstimator):
         document
             Each note's document number, ascending. A note with -1 is ignored.
         """
-        if self.scope not in _SCOPES:
-            raise unknown("scope", str(self.scope), _SCOPES)
+        self._check_settings()
         if self.learns:
             scores = chance_scores(notes, document, self.random_state)
             if len(scores) == 0:
@@ -92,13 +91,18 @@ class FuzzyAggregation(BaseEstimator):
                     "Give a number instead, such as threshold = 0.9."
                 )
             self.threshold_ = float(np.percentile(scores, _CHANCE_PERCENTILE))
-        elif isinstance(self.threshold, Real) and 0 <= float(self.threshold) <= 1:
-            self.threshold_ = float(self.threshold)
         else:
+            self.threshold_ = float(self.threshold)
+        return self
+
+    def _check_settings(self) -> None:
+        if self.scope not in _SCOPES:
+            raise unknown("scope", str(self.scope), _SCOPES)
+        in_range = isinstance(self.threshold, Real) and 0 <= float(self.threshold) <= 1
+        if not (self.learns or in_range):
             raise InputError(
                 f"threshold must be 'calibrated' or a number from 0 to 1, not {self.threshold!r}."
             )
-        return self
 
     def keep(self, notes: Corpus, document: ArrayLike) -> np.ndarray:
         """False for each purged note. The arguments are as in `fit`."""

@@ -15,7 +15,9 @@ from icdbench.suites.layers import Layer, flatten, merge, nest, read_layers
 from icdbench.suites.schema import Suite
 
 # The other sections define the question, so their scores could not be compared.
-SEARCHABLE = (*KINDS, "text", "vectors")
+SEARCHABLE = (*KINDS, "text")
+# Tables of a suite file that only decide other settings.
+SWITCHES = ("when_quick", "dataset_for", "transfer_dataset_for")
 
 
 def resolve(
@@ -29,20 +31,22 @@ def resolve(
     folders = [*(path.parent for path, _ in reversed(files)), Path.cwd()]
     command_line = nest(overrides)
     content = reduce(_overlay, (layer for _, layer in files), {})
-    when_quick = content.pop("when_quick", {})
+    when_quick, by_layout, transfer_by_layout = (_pop_table(content, key) for key in SWITCHES)
     if command_line.get("quick", content.get("quick")):
-        content = _overlay(content, when_quick)
+        content = _overlay(content, _narrowing(when_quick, content))
 
-    by_layout = content.pop("dataset_for", {})
-    if layout in by_layout and (len(files) == 1 or "dataset" not in files[-1][1]):
+    # A file that names a data set and no layouts has the last word over the one that it extends.
+    last_word = next((f for _, f in reversed(files) if f.keys() & {"dataset", "dataset_for"}), {})
+    if layout in by_layout and "dataset_for" in last_word:
         content["dataset"] = by_layout[layout]
-    transfer_by_layout = content.pop("transfer_dataset_for", {})
     content = _overlay(content, command_line)
-    if transfer_layout or (not layout and content.get("synthetic", {}).get("transfer_patients")):
+    if transfer_layout or (
+        not layout and dict(flatten(content)).get("synthetic.transfer_patients")
+    ):
         content.setdefault("transfer_dataset", transfer_by_layout.get(transfer_layout or "mimic3"))
         if not content["transfer_dataset"]:
             raise InputError(
-                f"This suite names no transfer data set for {transfer_layout} files. "
+                "This suite names no transfer data set for such files. "
                 "Name one with --set transfer_dataset=NAME (see `icdbench list`)."
             )
     else:
@@ -69,6 +73,19 @@ def validate(content: Layer) -> Suite:
 def vary(suite: Suite, values: Mapping[str, Any]) -> Suite:
     """The suite with some settings changed."""
     return validate(merge(suite.model_dump(), nest(values))) if values else suite
+
+
+def _pop_table(content: Layer, key: str) -> Layer:
+    if not isinstance(table := content.pop(key, {}), dict):
+        raise InputError(f"Setting '{key}' must be a table.")
+    return table
+
+
+def _narrowing(when_quick: Layer, content: Layer) -> Layer:
+    """A quick run shortens a search, and never brings back one that has been settled."""
+    searched = dict(flatten(content))
+    settings = flatten(when_quick)
+    return nest({k: v for k, v in settings if k in searched or not k.startswith("search.grid.")})
 
 
 def _overlay(base: Layer, top: Layer) -> Layer:

@@ -63,13 +63,6 @@ class StatsSettings(Settings):
     alpha: Share = 0.05
 
 
-class VectorSettings(Settings):
-    """Word vectors trained on the training notes, when no file is given."""
-
-    size: int = Field(200, ge=1)
-    epochs: int = Field(5, ge=1)
-
-
 class SyntheticSettings(Settings):
     """The built-in data of a run without --data."""
 
@@ -135,7 +128,6 @@ class Suite(Settings):
     evaluation: EvaluationSettings = EvaluationSettings()
     search: SearchSettings = SearchSettings()
     stats: StatsSettings = StatsSettings()
-    vectors: VectorSettings = VectorSettings()
     synthetic: SyntheticSettings = SyntheticSettings()
     interpret: InterpretSettings = InterpretSettings()
 
