@@ -15,7 +15,8 @@ def compile_cleanly(folder, name):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", name]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     log = (folder / f"{name}.log").read_text(errors="replace")
-    assert TROUBLE.findall(log + done.stderr) == []
+    trouble = TROUBLE.findall(log + done.stderr)
+    assert not trouble, trouble
     assert done.returncode == 0
     assert ".600pk" not in log.replace("\n", ""), "a bitmap font"
     return pdf_text(folder / f"{name}.pdf")

@@ -63,7 +63,7 @@ def latex(text: str) -> str:
     """LaTeX that prints `text` and does nothing else."""
     words = []
     for word in printable(text).split():
-        pieces = re.findall(r"\w{1,16}\W?|\W", word) if len(word) > _LONG_WORD else [word]
+        pieces = re.findall(r"\w{1,10}\W?|\W", word) if len(word) > _LONG_WORD else [word]
         escaped = ("".join(_LATEX.get(c) or _accented(c) or c for c in piece) for piece in pieces)
         words.append(r"\allowbreak{}".join(escaped))
     return re.sub("-(?=-)", "-{}", " ".join(words))  # two hyphens would print as a dash

@@ -14,6 +14,7 @@ from icdbench.report.formats.escaping import printable
 LINES_PER_PART = 53
 RULE = 0.5  # lines that a rule between blocks takes
 ONE_COLUMN = 60  # characters that fit one column of a two-column page
+LONG_CAPTION = 350  # characters, beyond which a caption in one column crowds out its table
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ def lay_out(table: Table) -> Layout:
     depth = max(map(len, titles))
     padded = [[""] * (depth - len(title)) + title for title in titles]
     headings = [list(line) for line in zip(*padded, strict=True)]
-    return Layout(headings, parts, wide=sum(widths) + 2 * len(widths) > ONE_COLUMN)
+    wide = sum(widths) + 2 * len(widths) > ONE_COLUMN or len(table.caption) > LONG_CAPTION
+    return Layout(headings, parts, wide)
 
 
 def _pieces(table: Table, block: list[Row]) -> list[list[Row]]:

@@ -33,7 +33,7 @@ def build(run: Run) -> Table:
     caption = (
         f"The best {METRICS[metric].title} is that of {found[0].title_a} "
         f"({found[0].value_a:.4f}). Differences are from it. Bold: significant. "
-        f"{standings.description} The intervals are "
-        "not adjusted. Effect: the share of a model's gap to a perfect score that the best closes."
+        f"{standings.description} The intervals are not adjusted. Effect: the share of a "
+        "model's gap to a perfect score that the best closes."
     )
     return Table("Comparisons with the best model", caption, columns, rows, comparison_frame(found))
