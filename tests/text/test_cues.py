@@ -32,6 +32,8 @@ def test_pitfall_negation_covers_a_whole_list():
         ("She was ruled out for gout.", "negated"),
         ("Gout cannot be ruled out.", ""),
         ("Gout has not been excluded.", ""),
+        ("This does not rule out gout.", ""),
+        ("The gout did not present a problem.", ""),
         ("No change in gout.", ""),
         ("Gram-negative rods and gout.", ""),
         ("Gout, troponin negative.", ""),

@@ -1,5 +1,6 @@
 """The sentence of a note that best supports a prediction, and the context that it stands in."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,9 +10,12 @@ import numpy as np
 
 from icdbench.text.cues import KINDS, aligned_lower, find_scopes, sentences
 
+WORD = re.compile(r"[^\W_]+")
+
 _WIDTH = 300  # characters of a long sentence that are shown
 _WORDS = 5
 _MINOR = 0.25  # a word with less than this share of the top weight is not worth showing
+_FLAGGED = 0.6  # so "no heart failure" yields to "heart failure", but not to "renal failure"
 
 
 class Evidence(NamedTuple):
@@ -27,15 +31,12 @@ class Evidence(NamedTuple):
         The driving words of the whole note, strongest first.
     flags : list of str
         The kinds of cue that govern the strongest word of the sentence.
-    offset : int
-        Where that word is in the note.
     """
 
     sentence: str
     highlights: list[tuple[int, int]]
     words: list[str]
     flags: list[str]
-    offset: int
 
 
 class _Mention(NamedTuple):
@@ -60,36 +61,29 @@ class Note:
     def evidence(self, weights: Iterable[tuple[str, float]]) -> Evidence:
         """Choose the evidence, given the weight of words or phrases as the text spells them.
 
-        The sentence is one that holds the strongest word: an affirmed mention if there is one,
-        so that a flag means that the note never states the finding plainly.
+        The sentence is the one with the strongest words. An affirmed mention is preferred to a
+        flagged one of about the same strength.
         """
         mentions = self._mentions(weights)
         if not mentions:
-            return Evidence("", [], [], [], 0)
+            return Evidence("", [], [], [])
         by_sentence = defaultdict(list)
         for mention in mentions:
             by_sentence[self._sentence_of(mention)].append(mention)
-        support = {
-            sentence: sum({mention.phrase: mention.weight for mention in found}.values())
-            for sentence, found in by_sentence.items()
-        }
-        key = max(
-            (mention for mention in mentions if mention.phrase == mentions[0].phrase),
-            key=lambda mention: (-len(self._flags(mention)), support[self._sentence_of(mention)]),
-        )
-        sentence, highlights = self._excerpt(key, by_sentence[self._sentence_of(key)])
+        best = max(by_sentence.values(), key=self._support)
+        key = self._key(best)
+        sentence, highlights = self._excerpt(key, best)
         words = list(dict.fromkeys(" ".join(mention.phrase.split()) for mention in mentions))
-        return Evidence(sentence, highlights, words, self._flags(key), key.start)
+        return Evidence(sentence, highlights, words, self._flags(key))
 
     def _mentions(self, weights: Iterable[tuple[str, float]]) -> list[_Mention]:
         """Every occurrence of the few strongest phrases, strongest first."""
         found: dict[str, list[_Mention]] = {}
         floor = 0.0
-        for written, weight in sorted(weights, key=lambda pair: (-pair[1], pair[0])):
+        for phrase, weight in sorted(_by_word(weights), key=lambda pair: (-pair[1], pair[0])):
             if weight <= floor or len(found) == _WORDS:
                 break
-            phrase = aligned_lower(written).strip()
-            if phrase and phrase not in found and (spans := list(self._occurrences(phrase))):
+            if phrase and (spans := list(self._occurrences(phrase))):
                 found[phrase] = [_Mention(*span, phrase, weight) for span in spans]
                 floor = max(floor, _MINOR * weight)
         return [mention for mentions in found.values() for mention in mentions]
@@ -102,6 +96,14 @@ class Note:
             if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
                 yield start, end
             start = text.find(phrase, end)
+
+    def _key(self, mentions: list[_Mention]) -> _Mention:
+        return max(mentions, key=lambda mention: (mention.weight, -len(self._flags(mention))))
+
+    def _support(self, mentions: list[_Mention]) -> float:
+        """Weights are squared, so that several weak words do not outvote a strong one."""
+        squares = {mention.phrase: mention.weight**2 for mention in mentions}
+        return sum(squares.values()) * (_FLAGGED if self._flags(self._key(mentions)) else 1)
 
     def _sentence_of(self, mention: _Mention) -> int:
         return bisect_right(self._starts, mention.start) - 1
@@ -116,6 +118,10 @@ class Note:
         first, last = self._sentences[self._sentence_of(key)]
         start = max(first, min(key.start - _WIDTH // 2, last - _WIDTH))
         end = max(key.end, min(last, start + _WIDTH))
+        if start > first:  # cut between words
+            start = max(start, self._text.find(" ", start, key.start) + 1)
+        if end < last and (gap := self._text.rfind(" ", key.end, end)) >= 0:
+            end = gap
         marked = np.zeros(len(self._text), dtype=bool)
         for mention in mentions:
             marked[mention.start : mention.end] = True
@@ -129,3 +135,15 @@ class Note:
         head, tail = "…" * (start > first), "…" * (end < last)
         edges = np.flatnonzero(np.diff(marked[shown], prepend=False, append=False)) + len(head)
         return head + body + tail, [(int(a), int(b)) for a, b in edges.reshape(-1, 2)]
+
+
+def _by_word(weights: Iterable[tuple[str, float]]) -> Iterable[tuple[str, float]]:
+    """Share each phrase's weight among those of its words that have a weight of their own."""
+    given = {aligned_lower(phrase): weight for phrase, weight in weights if weight > 0}
+    shared: dict[str, float] = defaultdict(float)
+    for phrase, weight in given.items():
+        own = {word: given[word] for word in WORD.findall(phrase) if word in given} or {phrase: 1.0}
+        total = sum(own.values())
+        for word, share in own.items():
+            shared[word] += weight * share / total
+    return shared.items()

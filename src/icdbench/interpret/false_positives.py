@@ -1,19 +1,16 @@
 """A sample of a linear model's false positives, each with its evidence and a likely cause."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from icdbench.interpret.evidence import Note
+from icdbench.interpret.evidence import WORD, Note
 from icdbench.text.settings import TextSettings
 from icdbench.text.tokenise import tokenise
 
 # Most specific first: "no family history of gout" is a negation.
 CAUSES = {"negated": "negation", "family": "family history", "history": "personal history"}
-
-_WORD = re.compile(r"[^\W_]+")
 
 
 def false_positives(
@@ -74,7 +71,7 @@ def false_positives(
 def _word_weights(
     text: str, coef: np.ndarray, columns: dict[str, int], settings: TextSettings
 ) -> list[tuple[str, float]]:
-    words = sorted(set(_WORD.findall(text)))
+    words = sorted(set(WORD.findall(text)))
     return [
         (word, float(coef[columns[term]]))
         for word, stems in zip(words, tokenise(words, settings).term_lists(), strict=True)

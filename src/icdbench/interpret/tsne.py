@@ -74,9 +74,10 @@ def richest_regions(
     """The boxes, not overlapping, whose count of labels most exceeds the map's average."""
     if not len(points) or not np.ptp(points, axis=0).all():
         return []
+    x, y = points.T
     load = positive.sum(axis=1)
-    counts, xs, ys = np.histogram2d(*points.T, bins=_GRID)
-    excess = np.histogram2d(*points.T, bins=(xs, ys), weights=load - load.mean())[0]
+    counts, xs, ys = np.histogram2d(x, y, bins=_GRID)
+    excess = np.histogram2d(x, y, bins=(xs, ys), weights=load - load.mean())[0]
     # Dividing by the root of the count gives a z-score, so one lone point cannot win.
     richness = _window_sums(excess) / np.sqrt(np.maximum(_window_sums(counts), 1))
     regions = []
