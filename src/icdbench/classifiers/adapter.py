@@ -79,8 +79,8 @@ def _first_that_works(job: _Job, Y: np.ndarray) -> FoldScores:
         for way in _ways_to_fit(job.estimator, Y.shape[1]):
             try:
                 return way(form, Y)
-            except _WRONG_KIND_OF_INPUT as error:
-                errors.append(error)
+            except _WRONG_KIND_OF_INPUT as raised:
+                errors.append(raised)
     # A complaint about its answers means that it did fit, so that way was the one it expects.
     error = next((error for error in errors if isinstance(error, InputError)), errors[-1])
     for message in dict.fromkeys(repr(other) for other in errors if repr(other) != repr(error)):

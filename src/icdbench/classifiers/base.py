@@ -36,7 +36,7 @@ def is_positive(value: Any) -> bool:
 
 def varying_labels(Y: np.ndarray) -> np.ndarray:
     """Which columns of a boolean matrix hold both values."""
-    return Y.any(axis=0) & ~Y.all(axis=0)
+    return (Y[0] != Y).any(axis=0)
 
 
 class MultilabelClassifier(ClassifierMixin, BaseEstimator):

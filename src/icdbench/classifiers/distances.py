@@ -42,7 +42,7 @@ def distance_blocks(
     """
     queries, references = sparse.csr_array(queries), sparse.csr_array(references)
     query_norms, reference_norms = _squared_norms(queries), _squared_norms(references)
-    panel = aligned_zeros(queries.shape[1], _QUERIES_AT_ONCE, np.float64)
+    panel = aligned_zeros((queries.shape[1], _QUERIES_AT_ONCE), np.float64)
     for start in range(0, queries.shape[0], _QUERIES_AT_ONCE):
         part = slice(start, min(start + _QUERIES_AT_ONCE, queries.shape[0]))
         starts = queries.indptr[start : part.stop + 1]

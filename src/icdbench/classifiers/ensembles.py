@@ -69,7 +69,7 @@ class Voting(_Ensemble):
         self.random_state = random_state
 
     def _combined(self, combiner: None, votes: Votes) -> np.ndarray:
-        return np.mean(votes, axis=0, dtype=np.float64)
+        return np.sum(votes, axis=0) / len(votes)
 
 
 class Stacking(_Ensemble):

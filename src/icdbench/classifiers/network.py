@@ -31,7 +31,7 @@ class Network:
     ) -> None:
         width = padded(hidden)
         shapes = [(inputs, width), (1, width), (width, outputs), (1, outputs)]
-        self._state = [[aligned_zeros(*shape, np.float32) for _ in range(4)] for shape in shapes]
+        self._state = [[aligned_zeros(shape, np.float32) for _ in range(4)] for shape in shapes]
         self.layers = [arrays[0] for arrays in self._state]
         self._gradients = [arrays[1] for arrays in self._state]
         self._steps = 0
@@ -60,7 +60,9 @@ class Network:
         self._steps += 1
         rate = _LEARNING_RATE * (1 - _BETA_2**self._steps) ** 0.5 / (1 - _BETA_1**self._steps)
         for arrays, penalty in zip(self._state, (_PENALTY, 0.0, _PENALTY, 0.0), strict=True):
-            loss += penalty / 2 * _adam(*arrays, penalty, len(targets), rate)
+            weights, gradients, means, squares = arrays
+            norm = _adam(weights, gradients, means, squares, penalty, len(targets), rate)
+            loss += penalty / 2 * norm
         return loss
 
 

@@ -63,7 +63,7 @@ def _descend(
 ) -> bool:
     """Take Newton steps. False if the allowance of passes over X ran out first."""
     sign = np.where(Y, np.int8(1), np.int8(-1))
-    active = cost.any(axis=0)
+    active = cost.max(axis=0) > 0
     margin = sign * (X.times(coef.astype(X.dtype)) + intercept)
     objective, odds = _evaluate(margin, cost, _dots(coef, coef))
     for _ in range(MAX_STEPS):
@@ -133,7 +133,7 @@ def _newton_step(
     diagonal_share: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
     """The steps in coefficients and intercept, the slope along them, and the passes spent."""
-    descent, mean, squares = (aligned_zeros(*coef.shape, X.dtype) for _ in range(3))
+    descent, mean, squares = (aligned_zeros(coef.shape, X.dtype) for _ in range(3))
     total_residual = np.einsum("ij->j", residual)
     total_curvature = np.maximum(np.einsum("ij->j", curvature), 1e-30)
     curvature = curvature.astype(X.dtype, copy=False)
@@ -162,7 +162,7 @@ def _conjugate_gradients(
     active: np.ndarray,
 ) -> tuple[np.ndarray, int]:
     """Roughly solve ``(I + X̃ᵀ diag(curvature) X̃) step = descent``, where X̃ = X - mean."""
-    step, direction, product = (aligned_zeros(*descent.shape, X.dtype) for _ in range(3))
+    step, direction, product = (aligned_zeros(descent.shape, X.dtype) for _ in range(3))
     remainder = descent.copy()
     direction += scaling * remainder
     size = _dots(remainder, direction)

@@ -4,6 +4,7 @@ One pass over the features serves every column of the narrow matrix: all labels,
 units. Its width must be a multiple of `simd.BLOCK`.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,12 @@ Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
 Blocks = tuple[int, ...]
 
 
-def aligned_zeros(rows: int, width: int, dtype: Any) -> np.ndarray:
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = rows * width * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 64, np.uint8)
     start = -memory.ctypes.data % 64
-    return memory[start : start + size].view(dtype).reshape(rows, width)
+    return memory[start : start + size].view(dtype).reshape(shape)
 
 
 class DenseRows:

@@ -55,7 +55,8 @@ class Fold:
                 "needs some of each. Use fewer folds or more data."
             )
         # The kernels do not check bounds.
-        n = min(a.shape[0] for a in (self.X, self.y, self.distances) if hasattr(a, "shape"))
+        arrays: tuple[Any, ...] = (self.X, self.y, self.distances)
+        n = min(array.shape[0] for array in arrays if hasattr(array, "shape"))
         for rows in self.train, self.test:
             if rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= n:
                 raise InputError(f"A fold's train and test must be row numbers from 0 to {n - 1}.")

@@ -8,11 +8,13 @@ width from the length of a tuple (see `blocks_of`), which lets numba cache a ver
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 BLOCK = 8
+
+intrinsic: Any = extending.intrinsic  # its stubs keep the typing context, which callers omit
 
 
 def padded(width: int) -> int:

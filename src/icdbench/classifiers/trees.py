@@ -54,7 +54,7 @@ def grow_tree(
         weights = drawn * (node_of == node)
         size, positives = weights.sum(), np.zeros(n_labels, np.int64)
         for row in np.flatnonzero(weights):
-            _count(positives, Y, row, weights[row])
+            _count(positives, Y, int(row), weights[row])
         shares[node] = positives / size
         if level[node] < depth and (positives % size).any():
             best, cut = _best_split(columns, Y, weights, positives, n_log_n, random)
