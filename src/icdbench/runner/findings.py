@@ -36,7 +36,7 @@ def _merge_input(cohort: Cohort, tokens: Corpus, merged: Merged) -> tuple[np.nda
 def purge(cohort: Cohort, tokens: Corpus, merged: Merged, seed: int) -> dict[str, Any] | None:
     from icdbench.similarity.purge import purge_report
 
-    arguments = [*_merge_input(cohort, tokens, merged)[1], seed]
+    arguments: list[Any] = [*_merge_input(cohort, tokens, merged)[1], seed]
     return None if merged.threshold is None else purge_report(*arguments)
 
 

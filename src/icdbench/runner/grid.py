@@ -42,10 +42,10 @@ def check_models(suite: Suite, folders: Sequence[Path]) -> Suite:
             if name != TEXT:
                 try_out(Part(suite, kind, name, folders))
     for key, options in suite.search.grid.items():
-        kind, name, *_ = *key.split("."), ""
+        section, name, *_ = *key.split("."), ""
         for variant in (vary(suite, {key: option}) for option in options):
-            if kind in KINDS:
-                Part(variant, kind, name, folders)
+            if section in KINDS:
+                Part(variant, section, name, folders)
     return suite
 
 
@@ -136,7 +136,7 @@ def _store(session: Session, entries: list[store.Entry], findings: dict[str, Any
             private / "sources.json",
             {name: path and str(path.resolve()) for name, path in paths.items()}
             | {"folders": list(dict.fromkeys(folders))}
-            | session.suite.model_dump(mode="json", include=set(KINDS)),
+            | session.suite.model_dump(mode="json", include={*map(str, KINDS)}),
             KINDS,
         )
         if session.executor.timings:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from icdbench.errors import InputError
 from icdbench.files import read_json
@@ -24,7 +25,7 @@ def recall(run: Run, given: Request) -> tuple[Suite, Request]:
         "transfer": manifest.transfer is not None and not manifest.transfer.synthetic,
         "vectors": manifest.vectors is not None,
     }
-    paths = {}
+    paths: dict[str, Any] = {}
     for name in INPUTS:
         path = getattr(given, name) or (Path(stored[name]) if stored.get(name) else None)
         if (path is None and needed[name]) or (path is not None and not path.exists()):

@@ -59,7 +59,7 @@ class Request:
         return cls(*paths, jobs=jobs, scheduler=scheduler)  # type: ignore[misc]
 
     def resolve(self, suite: str | Path, overrides: Mapping[str, Any]) -> Suite:
-        layouts = (path and detect(path).name for path in (self.data, self.transfer))
+        layouts = (detect(path).name if path else None for path in (self.data, self.transfer))
         resolved, folders = resolve(suite, overrides, *layouts)
         self.folders.extend(folders)
         return resolved
@@ -73,7 +73,7 @@ class Session:
     def __init__(self, suite: Suite, request: Request, executor: Executor) -> None:
         self.suite, self.request, self.executor = suite, request, executor
         self.sources = sources(suite, request.data, request.transfer, executor.cache)
-        self.vectors = request.vectors and file_input(request.vectors, executor.cache)
+        self.vectors = file_input(request.vectors, executor.cache) if request.vectors else None
         self.cohorts = [source.cohort for source in self.sources]
         self.prepared = Step(
             "label and split",

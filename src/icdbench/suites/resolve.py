@@ -30,7 +30,7 @@ def resolve(
     files = read_layers(source)
     folders = [*(path.parent for path, _ in reversed(files)), Path.cwd()]
     command_line = nest(overrides)
-    content = reduce(_overlay, (layer for _, layer in files), {})
+    content: Layer = reduce(_overlay, (layer for _, layer in files), {})
     when_quick, by_layout, transfer_by_layout = (_pop_table(content, key) for key in SWITCHES)
     if command_line.get("quick", content.get("quick")):
         content = _overlay(content, _narrowing(when_quick, content))
