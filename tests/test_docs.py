@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -43,7 +44,7 @@ def checkout(tmp_path_factory, shared):
     """A folder with synthetic stand-ins at the paths that the docs use."""
     folder = tmp_path_factory.mktemp("docs")
     (folder / "examples").symlink_to(ROOT / "examples")
-    write_synthetic("nursing", folder / "data/mimic-iii", 80, notes=240)
+    write_synthetic("nursing", folder / "data/mimic-iii", 80, notes=240, other_notes=True)
     write_synthetic("outpatient", folder / "source", 150, notes=500, min_positives=40)
     notes = pd.read_csv(folder / "source/notes.csv.gz")
     codes = pd.read_csv(folder / "source/diagnoses.csv.gz")
@@ -59,6 +60,8 @@ def checkout(tmp_path_factory, shared):
 @pytest.fixture(autouse=True)
 def cut_down(checkout, monkeypatch):
     monkeypatch.chdir(checkout)
+    for earlier_run in checkout.glob("runs/[!.]*"):
+        shutil.rmtree(earlier_run)
     monkeypatch.setattr(session, "resolve", lambda s, given, *r: resolve(s, SMALL | given, *r))
     monkeypatch.setattr(session, "cpu_count", lambda: 1)
     # Rendering is the slow part. `icdbench report` still does it.

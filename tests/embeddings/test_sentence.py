@@ -79,7 +79,7 @@ def test_missing_or_broken_models_are_explained_offline(offline, tmp_path):
 
 def test_missing_extra_names_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"pip install 'icdbench\[sentence\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[sentence\]'"):
         SentenceEmbedding(EXAMPLE).fit([])
 
 

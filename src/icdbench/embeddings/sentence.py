@@ -72,7 +72,7 @@ class _Encoder:
             import tokenizers
         except ImportError as error:
             raise InputError(
-                "Sentence embeddings need an extra. Run: pip install 'icdbench[sentence]'"
+                "Sentence embeddings need an extra. In the checkout, run: pip install '.[sentence]'"
             ) from error
         self.model = model
         tokenizers.set_max_threads(1)
