@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from icdbench.audit.workflow import audit
+from icdbench.audit.workflow import audit_codes
 
 CONDITIONS = {"038": "sepsis", "274": "gout"}
 HOSTILE = '=HYPERLINK("x") <b>sepsis</b> & café'
@@ -37,7 +37,7 @@ def run_audit(tmp_path_factory):
         edit(make_export(codes_history)).to_csv(home / "export.csv", index=False)
         settings = {"data.code_system": "icd9", "evaluation.folds": 2, **(settings or {})}
         options = {"top": 5, "cache": home / "cache", "jobs": 1} | options
-        return audit(home / "export.csv", out=out, settings=settings, **options)
+        return audit_codes(home / "export.csv", out=out, settings=settings, **options)
 
     return run
 

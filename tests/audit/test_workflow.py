@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import icdbench
-from icdbench.audit.workflow import audit
+from icdbench.audit.workflow import audit_codes
 from icdbench.classifiers.recommended.model import Recommended
 from icdbench.datasets.synthetic import write_synthetic
 from icdbench.errors import InputError
@@ -79,7 +79,7 @@ def test_bad_options_are_refused(run_audit, tmp_path, options, message):
 def test_negated_and_family_mentions_rank_below_omissions_in_synthetic_notes(tmp_path):
     write_synthetic("outpatient", tmp_path / "data", patients=100, notes=600, min_positives=70)
     settings = {"evaluation.folds": 2}
-    found = audit(tmp_path / "data", top=150, settings=settings, out=tmp_path / "run", jobs=1)
+    found = audit_codes(tmp_path / "data", top=150, settings=settings, out=tmp_path / "run", jobs=1)
     truth = pd.read_csv(tmp_path / "data" / "truth.csv")
     truth = truth[truth["code"].isin(found.run.labels)]
     missing = found.rows[found.rows["finding"] == "missing"]

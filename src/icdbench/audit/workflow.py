@@ -47,7 +47,7 @@ class Audit:
     odds_ratios: dict[str, float]
 
 
-def audit(
+def audit_codes(
     data: Place = None,
     *,
     top: int | None = None,

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import icdbench
 from icdbench.cli import options as o
 from icdbench.cli.printing import print_table
 from icdbench.suites.layers import parse_assignments
@@ -28,10 +29,9 @@ def audit(
     jobs: o.Jobs = None,
 ) -> None:
     """List likely missing codes, and recorded codes with no support in the text."""
-    from icdbench.audit import workflow
     from icdbench.audit.ranking import MISSING, UNSUPPORTED
 
-    found = workflow.audit(
+    found = icdbench.audit_codes(
         data,
         top=top,
         min_score=min_score,
@@ -60,12 +60,10 @@ def review(
     sheet: Annotated[str, Argument(help="The sheet, with T or F as verdicts.", metavar="SHEET")],
 ) -> None:
     """Read a reviewer's verdicts, and give their precision."""
-    from icdbench.audit.review import review as read_verdicts
-
     print_table(
         ["Finding", "Judged", "Right", "Precision", "95% interval"],
         [
             (finding, p.judged, p.right, f"{p.value:.3f}", f"{p.low:.3f} to {p.high:.3f}")
-            for finding, p in read_verdicts(run, sheet).items()
+            for finding, p in icdbench.review(run, sheet).items()
         ],
     )
