@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from icdbench.errors import InputError
 from icdbench.runner.cache import Cache, LostEntryError
 from tests.commands import shareable_bytes
 
@@ -48,12 +47,13 @@ def test_the_cache_is_private_and_clearing_it_empties_it(cache):
 
 
 @pytest.mark.parametrize("name", ["thesis.tex", "steps/thesis.tex"])
-def test_a_folder_with_other_files_is_neither_used_nor_cleared(tmp_path, name):
+def test_a_folder_with_other_files_is_neither_hidden_nor_cleared(tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("mine")
-    for action in (Cache(tmp_path).create, Cache(tmp_path).clear):
-        with pytest.raises(InputError, match="other files"):
-            action()
+    cache = Cache(tmp_path).create()
+    cache.clear()
+    assert cache.path == tmp_path / "icdbench"
+    assert not (tmp_path / ".gitignore").exists()
     assert (tmp_path / name).read_text() == "mine"
 
 

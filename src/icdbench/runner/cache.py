@@ -29,20 +29,16 @@ class LostEntryError(Exception):
 
 class Cache:
     def __init__(self, path: Path) -> None:
-        self.path = path.resolve()
+        """In a folder that has other uses, such as ~/.cache, the cache is its `icdbench`."""
+        self.path = path.resolve() if _is_ours(path) else path.resolve() / "icdbench"
+        if not _is_ours(self.path) or path.is_file():
+            raise InputError(f"{self.path} holds other files. Give --cache a folder of its own.")
         self.entries = self.path / "steps"
 
     def create(self) -> "Cache":
-        self._require_ours()
         private_dir(self.path)
         self.entries.mkdir(exist_ok=True)
         return self
-
-    def _require_ours(self) -> None:
-        """A folder with the user's own files must be neither hidden from git nor cleared."""
-        names = (path.name for path in (*self.path.glob("*"), *self.entries.glob("*")))
-        if self.path.is_file() or not all(map(OURS.fullmatch, names)):
-            raise InputError(f"{self.path} holds other files. Give --cache a folder of its own.")
 
     def __contains__(self, key: str) -> bool:
         return (self.entries / key).exists()
@@ -94,6 +90,11 @@ class Cache:
         return len(sizes), sum(sizes)
 
     def clear(self) -> None:
-        self._require_ours()
         for path in [*self.entries.glob("*"), self.path / "errors.log"]:
             path.unlink(missing_ok=True)
+
+
+def _is_ours(folder: Path) -> bool:
+    """Whether it is safe to hide this folder from git and to clear it."""
+    entries = [*folder.glob("steps/*")]
+    return all(OURS.fullmatch(path.name) for path in entries or folder.glob("*"))

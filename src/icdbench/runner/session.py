@@ -119,12 +119,14 @@ class Session:
 def open_session(suite: Suite, request: Request) -> Iterator[Session]:
     if request.jobs is not None and request.jobs < 1:
         raise InputError("--jobs must be at least 1.")
-    cache = Cache(request.cache or default_cache(request.out)).create()
+    cache = Cache(request.cache or default_cache(request.out))
+    if request.out and cache.path.is_relative_to(request.out.resolve()):
+        raise InputError("The cache holds the notes, so keep --cache outside the run folder.")
     jobs = request.jobs or cpu_count()
     workers = LocalPool(jobs) if jobs > 1 else InProcess()
     if request.scheduler:
         workers = Cluster(request.scheduler)
     try:
-        yield Session(suite, request, Executor(cache, workers))
+        yield Session(suite, request, Executor(cache.create(), workers))
     finally:
         workers.close()
