@@ -1,0 +1,57 @@
+"""Which models and labels a figure has room for, and the words that say so."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from icdbench.evaluation.catalogue import METRICS
+from icdbench.report.lookup import cohort_counts, ranked
+from icdbench.runs.records import Cell
+from icdbench.runs.run import Run
+
+MOST_MODELS, MOST_LABELS = 6, 8
+
+
+def best_first(run: Run, cells: Iterable[Cell]) -> list[Cell]:
+    """The distinct ones of `cells`, by their model's rank on the whole cohort."""
+    place = {cell[1:]: i for i, cell in enumerate(ranked(run))}
+    wanted = set(cells)
+    distinct = [cell for cell in run.distinct if cell in wanted]
+    return sorted(distinct, key=lambda cell: place.get(cell[1:], len(place)))
+
+
+def in_suite_order(run: Run, cells: list[Cell]) -> list[Cell]:
+    return sorted(cells, key=run.cells.index)
+
+
+def models_note(run: Run, shown: int, total: int) -> str:
+    """Empty where all are shown."""
+    metric = METRICS[run.suite.stats.metric].title
+    return (
+        f"Only the best {shown} of {total} models by {metric} are shown." if shown < total else ""
+    )
+
+
+def shown_labels(run: Run) -> list[str]:
+    """All labels, or a spread of them where there are too many for a page."""
+    chosen = spread(run, run.labels, MOST_LABELS)
+    return [label for label in run.labels if label in chosen]
+
+
+def spread(run: Run, labels: list[str], count: int) -> list[str]:
+    """`count` labels at even steps from the most frequent to the least.
+
+    Labels that every cohort can score come before those that would give an empty panel.
+    """
+    scored = [cohort_counts(run, cohort, run.headline_split) for cohort in run.cohorts]
+    frequent = sorted(labels, key=lambda label: -run.summary["labels"][label])
+    usable = [x for x in frequent if all(0 < c["labels"][x] < c["documents"] for c in scored)]
+    if len(usable) <= count:
+        return [*usable, *(label for label in frequent if label not in usable)][:count]
+    return [usable[i] for i in np.linspace(0, len(usable) - 1, count).round().astype(int)]
+
+
+def labels_note(run: Run, shown: int) -> str:
+    """Empty where all are shown."""
+    total = len(run.labels)
+    return f"Of {total} labels, {shown} are shown, spread by prevalence." if shown < total else ""
