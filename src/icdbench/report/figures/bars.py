@@ -20,11 +20,11 @@ def patient_bars(axes: Axes, counts: Mapping[str, int | None], x_name: str) -> N
     slanted = max(map(len, counts)) > 3
     slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     axes.set_xticks(range(len(counts)), list(counts), **slant)
-    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter("{x:,.0f}")
     top = 1.05 * max(shown.values(), default=SMALLEST_COUNT)
     axes.set(xlabel=x_name, ylabel="Patients", xlim=(-0.6, len(counts) - 0.4), ylim=(0, top))
 
 
 def hidden_note(mark: str) -> str:
-    return f"{mark} hides a count under {SMALLEST_COUNT}, or one that would give such a count away."
+    return f"{mark} marks a count under {SMALLEST_COUNT}, or one that would give such a count away."

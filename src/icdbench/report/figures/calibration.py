@@ -8,7 +8,7 @@ import numpy as np
 
 from icdbench.datasets.demographics import SMALLEST_COUNT
 from icdbench.report.artefacts import Figure, Missing
-from icdbench.report.figures.canvas import PANELS_ACROSS, SquareGrid
+from icdbench.report.figures.canvas import SquareGrid
 from icdbench.report.figures.lettering import fit
 from icdbench.report.figures.style import PALE, PALETTE, SMALL_TYPE, house_style, look
 from icdbench.report.lookup import ranked
@@ -66,7 +66,7 @@ def build(run: Run) -> Figure:
         raise Missing("No model's scores are probabilities.")
 
     # Names are long, and a panel's heading is all that tells its model: so fewer, wider panels.
-    columns = 1 if len(shown) == 1 else 2 if len(shown) in (2, 4) else PANELS_ACROSS - 1
+    columns = 1 if len(shown) == 1 else 2 if len(shown) in (2, 4) else 3
     grid = SquareGrid(ceil(len(shown) / columns), columns)
     for i, (name, (cell, bins)) in enumerate(
         zip(titles(run, list(shown)), shown.items(), strict=True)

@@ -11,7 +11,7 @@ from icdbench.report.figures.canvas import sheet
 from icdbench.report.figures.lettering import fit, inches
 from icdbench.report.figures.style import COLUMN, PAGE, SLATE, SMALL_TYPE, house_style
 from icdbench.report.numbers import count, percent
-from icdbench.report.wording import data_name, sentences, split_title
+from icdbench.report.wording import sentences, split_title
 from icdbench.runs.records import DataRecord
 from icdbench.runs.run import Run
 
@@ -59,7 +59,7 @@ def build(run: Run) -> Figure:
         "Above, the notes and patients that each filter leaves. Below, the documents that result, "
         "and their patients as of each one's first document.",
         "Cohort 1 is a random subset of Cohort 2." if len(run.cohorts) > 1 else "",
-        hidden_note("“Hidden”").replace("hides", "stands for") if hidden else "",
+        hidden_note("“Hidden”") if hidden else "",
     )
     return Figure("The cohorts", caption, figure)
 
@@ -69,11 +69,14 @@ def _title(run: Run, cohort: str) -> str:
 
 
 def _source(data: DataRecord, funnel: list[dict[str, Any]]) -> Box:
-    name = data_name(data)
+    name = data.title.partition(",")[0]  # what follows a comma describes the labels
     steps = [
         Row(s["description"], count(s["notes"]).text, count(s["patients"]).text) for s in funnel
     ]
-    return Box(name[:1].upper() + name[1:], [Row("", "Notes", "Patients", heading=True), *steps])
+    return Box(
+        f"Synthetic: {name}" if data.synthetic else name,
+        [Row("", "Notes", "Patients", heading=True), *steps],
+    )
 
 
 def _cohort(title: str, cohort: dict[str, Any]) -> Box:
@@ -92,7 +95,7 @@ def _cohort(title: str, cohort: dict[str, Any]) -> Box:
     for name in ("sex", "ethnicity"):
         if people[name]:
             rows += [
-                Row(name.capitalize(), heading=True),
+                Row(name.capitalize(), "Patients", "Share", heading=True),
                 *_shares(people[name], cohort["patients"]),
             ]
     return Box(title, rows)

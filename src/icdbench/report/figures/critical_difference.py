@@ -38,22 +38,25 @@ def build(run: Run) -> Figure:
     right = PAGE - max(inches(name, SMALL_TYPE) for name in names[on_left:]) - _ELBOW - 0.1
     first = 1 if len(ranks) == test.models else floor(ranks.iloc[0])
     last = test.models if len(ranks) == test.models else ceil(ranks.iloc[-1])
-    span = [first, max(last, first + difference)]
+    span = [first, max(last, first + 1)]
 
     def x(rank: float) -> float:
         return float(np.interp(rank, span, [left, right]))
 
-    last = min(test.models, floor(span[1]))
-    steps = MaxNLocator(10, integer=True, steps=[1, 2, 5, 10]).tick_values(first, last)
-    ticks = [int(tick) for tick in steps if first <= tick <= last]
+    steps = MaxNLocator(10, integer=True, steps=[1, 2, 5, 10]).tick_values(*span)
+    ticks = [int(tick) for tick in steps if first <= tick <= span[1]]
     rule = {"color": "black", "linewidth": 0.7}
-    axes.plot([left, x(min(test.models, span[1]))], [_AXIS_Y] * 2, **rule)
+    axes.plot([left, right], [_AXIS_Y] * 2, **rule)
     axes.vlines([x(tick) for tick in ticks], _AXIS_Y - 0.04, _AXIS_Y, **rule)
     for tick in ticks:
         axes.text(x(tick), _AXIS_Y - 0.07, str(tick), ha="center", size=SMALL_TYPE)
     axes.text(left - 0.12, _AXIS_Y - 0.07, "Mean rank", ha="right", size=SMALL_TYPE)
-    axes.plot([left, x(first + difference)], [_RULER_Y] * 2, marker="|", **rule)
-    axes.text(left, _RULER_Y - 0.06, f"Critical difference = {difference:.2f}", size=SMALL_TYPE)
+    ruler = f"Critical difference = {difference:.2f}"
+    if first + difference <= span[1]:
+        axes.plot([left, x(first + difference)], [_RULER_Y] * 2, marker="|", **rule)
+    else:
+        ruler += ", longer than this axis"
+    axes.text(left, _RULER_Y - 0.06, ruler, size=SMALL_TYPE)
 
     for i, (name, (title, rank)) in enumerate(zip(names, ranks.items(), strict=True)):
         # Each side's outermost model is its top line, so that no lines cross.

@@ -48,13 +48,13 @@ def curve_figure(
     key = []
     for block, (metric, cohort) in enumerate(blocks):
         letter, (x_name, y_name) = ascii_uppercase[block], _AXES[metric]
-        where = f"{split_title(run, cohort, split)}: " if len(cohorts) > 1 else ""
-        key.append(f"{letter}: {_CURVES[metric]}{where and ', '}{where.removesuffix(': ')}")
+        where = split_title(run, cohort, split) if len(cohorts) > 1 else ""
+        key.append(f"{letter}: {_CURVES[metric]}{where and ', '}{where}")
         for i, label in enumerate(labels):
             share = prevalence(run, cohort, split, label)
             heading = _heading(f"{letter}{i + 1}", label_name(run, label), share, grid.panel_width)
             row, column = divmod(i, columns)
-            y_title = f"{where}{y_name.lower()}" if where else y_name
+            y_title = f"{where}: {y_name.lower()}" if where else y_name
             axes = grid.panel(block * rows + row, column, heading, x_name, y_title)
             found = [curves.get(cell, {}).get(label) for cell in cells[cohort]]
             if not any(found):
