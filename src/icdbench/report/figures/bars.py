@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from icdbench.datasets.demographics import SMALLEST_COUNT
-from icdbench.report.figures.style import SLATE
+from icdbench.report.figures.style import SLATE, Properties
 
 HIDDEN = "*"
 
@@ -18,7 +18,9 @@ def patient_bars(axes: Axes, counts: Mapping[str, int | None], x_name: str) -> N
         if n is None:
             axes.text(x, 0, HIDDEN, ha="center", va="bottom")
     slanted = max(map(len, counts)) > 3
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    slant: Properties = (
+        {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    )
     axes.set_xticks(range(len(counts)), list(counts), **slant)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter("{x:,.0f}")

@@ -14,7 +14,7 @@ from icdbench.report.figures.choices import (
     shown_labels,
 )
 from icdbench.report.figures.lettering import fit, label_name
-from icdbench.report.figures.style import GREY, SMALL_TYPE, house_style, look
+from icdbench.report.figures.style import GREY, SMALL_TYPE, Properties, house_style, look
 from icdbench.report.wording import heading, plural, sentences, split_title
 from icdbench.runs.records import CELL_COLUMNS, Cell
 from icdbench.runs.run import Run
@@ -51,7 +51,7 @@ def build(run: Run) -> Figure:
             defined |= ~np.isnan(mean)
         across = axes.get_xaxis_transform()
         for place in places[~defined]:
-            words = {"ha": "center", "va": "center", "size": SMALL_TYPE, "color": GREY}
+            words: Properties = {"ha": "center", "va": "center", "size": SMALL_TYPE, "color": GREY}
             axes.text(place, 0.5, "Only one\nclass in the\ntest set", transform=across, **words)
         axes.vlines(places[1:] - 0.5, 0, 1, transform=across, color="0.9", linewidth=0.5)
         axes.set_xticks(places, names)

@@ -10,7 +10,7 @@ from icdbench.datasets.demographics import SMALLEST_COUNT
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import SquareGrid
 from icdbench.report.figures.lettering import fit
-from icdbench.report.figures.style import PALE, PALETTE, SMALL_TYPE, house_style, look
+from icdbench.report.figures.style import PALE, PALETTE, SMALL_TYPE, Properties, house_style, look
 from icdbench.report.lookup import ranked
 from icdbench.report.wording import sentences
 from icdbench.runs.records import CV, Cell
@@ -78,7 +78,7 @@ def build(run: Run) -> Figure:
         shares = bins.counts * large / bins.counts.sum()
         axes.stairs(shares, np.linspace(0, 1, _BINS + 1), fill=True, color=PALE, linewidth=0)
         axes.plot([0, 1], [0, 1], color="black", linewidth=0.5, linestyle=":")
-        style = look(run, cell) | {"linestyle": "-"}
+        style: Properties = look(run, cell) | {"linestyle": "-"}
         axes.plot(bins.predicted[large], bins.observed[large], clip_on=False, **style)
 
     scored = "all folds" if run.headline_split == CV else "the test set"

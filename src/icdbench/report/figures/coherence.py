@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator
 
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import CHOSEN, Legend, plain
-from icdbench.report.figures.style import COLUMN, DASHES, MARKERS, SLATE, house_style
+from icdbench.report.figures.style import COLUMN, DASHES, MARKERS, SLATE, Properties, house_style
 from icdbench.report.wording import sentences
 from icdbench.runs.run import Run
 
@@ -21,7 +21,9 @@ def build(run: Run) -> Figure:
         )
     shown = found[: len(DASHES)]
     # These are embeddings, so they take none of the models' colours.
-    looks = [{"color": SLATE, "marker": m, "ls": d} for m, d in zip(MARKERS, DASHES, strict=False)]
+    looks: list[Properties] = [
+        {"color": SLATE, "marker": m, "ls": d} for m, d in zip(MARKERS, DASHES, strict=False)
+    ]
     entries = [(name, style) for (name, *_), style in zip(shown, looks, strict=False)]
     legend = Legend([*entries, ("Chosen", CHOSEN)], COLUMN)
     figure = plain(COLUMN, 2 + legend.height)

@@ -9,7 +9,7 @@ from icdbench.report.artefacts import Figure
 from icdbench.report.figures.bars import hidden_note
 from icdbench.report.figures.canvas import sheet
 from icdbench.report.figures.lettering import fit, inches
-from icdbench.report.figures.style import COLUMN, PAGE, SLATE, SMALL_TYPE, house_style
+from icdbench.report.figures.style import COLUMN, PAGE, SLATE, SMALL_TYPE, Properties, house_style
 from icdbench.report.numbers import count, percent
 from icdbench.report.wording import sentences, split_title
 from icdbench.runs.records import DataRecord
@@ -131,7 +131,7 @@ def _draw_table(axes: Axes, rows: list[Row], left: float, right: float, top: flo
     middle = right - max(inches(row.second, SMALL_TYPE) for row in rows) - 0.14
     for i, row in enumerate(rows, start=1):
         name = fit(row.name, middle - left - inches(row.first, SMALL_TYPE) - 0.06, SMALL_TYPE)
-        style = {"size": SMALL_TYPE, "weight": "bold" if row.heading else "normal"}
+        style: Properties = {"size": SMALL_TYPE, "weight": "bold" if row.heading else "normal"}
         cells = (left, name, "left"), (middle, row.first, "right"), (right, row.second, "right")
         for x, text, side in cells:
             if text:

@@ -9,7 +9,7 @@ from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import sheet
 from icdbench.report.figures.lettering import fit, inches
-from icdbench.report.figures.style import PAGE, SMALL_TYPE, house_style, look
+from icdbench.report.figures.style import PAGE, SMALL_TYPE, Properties, house_style, look
 from icdbench.report.wording import sentences
 from icdbench.runs.run import Run
 from icdbench.stats.cells import whole_cohort
@@ -45,7 +45,7 @@ def build(run: Run) -> Figure:
 
     steps = MaxNLocator(10, integer=True, steps=[1, 2, 5, 10]).tick_values(*span)
     ticks = [int(tick) for tick in steps if first <= tick <= span[1]]
-    rule = {"color": "black", "linewidth": 0.7}
+    rule: Properties = {"color": "black", "linewidth": 0.7}
     axes.plot([left, right], [_AXIS_Y] * 2, **rule)
     axes.vlines([x(tick) for tick in ticks], _AXIS_Y - 0.04, _AXIS_Y, **rule)
     for tick in ticks:
@@ -62,7 +62,11 @@ def build(run: Run) -> Figure:
         # Each side's outermost model is its top line, so that no lines cross.
         row, end, outward = (i, left, -1) if i < on_left else (len(ranks) - 1 - i, right, 1)
         y, end = names_y + row * _NAME_STEP, end + outward * _ELBOW
-        style = look(run, cells[title]) | {"linestyle": "-", "linewidth": 0.9, "markevery": [0]}
+        style: Properties = look(run, cells[title]) | {
+            "linestyle": "-",
+            "linewidth": 0.9,
+            "markevery": [0],
+        }
         axes.plot([x(rank), x(rank), end], [_AXIS_Y, y, y], **style)
         away, back = ("right", "left")[::-outward]
         axes.text(end + outward * 0.05, y, name, ha=away, va="center", size=SMALL_TYPE)

@@ -16,7 +16,7 @@ from icdbench.report.figures.choices import (
     models_note,
 )
 from icdbench.report.figures.lettering import fit, inches, label_name
-from icdbench.report.figures.style import PALE, look
+from icdbench.report.figures.style import PALE, Properties, look
 from icdbench.report.figures.tracing import FALSE_POSITIVE_RATES, RECALLS, Trace, traces
 from icdbench.report.lookup import estimate, prevalence
 from icdbench.report.numbers import decimal
@@ -93,7 +93,7 @@ def _why_empty(share: float) -> str:
     return {0.0: "No positive cases", 1.0: "No negative cases"}.get(share, "No result")
 
 
-def _draw(axes: Axes, metric: str, curve: Trace, style: dict[str, str]) -> None:
+def _draw(axes: Axes, metric: str, curve: Trace, style: Properties) -> None:
     if metric == "auroc":
         points = np.r_[0, FALSE_POSITIVE_RATES], np.r_[0, curve.true_positive_rates]
     else:

@@ -6,7 +6,7 @@ from icdbench.datasets.demographics import suppress
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.bars import HIDDEN, hidden_note, patient_bars
 from icdbench.report.figures.canvas import plain
-from icdbench.report.figures.style import COLUMN, RED, SMALL_TYPE, house_style
+from icdbench.report.figures.style import COLUMN, RED, SMALL_TYPE, Properties, house_style
 from icdbench.report.wording import sentences
 from icdbench.runs.run import Run
 
@@ -30,7 +30,7 @@ def build(run: Run) -> Figure:
     axes = figure.subplots()
     patient_bars(axes, shareable, "Notes per patient")
     axes.axvline(line + 0.5, color=RED, linestyle="--", linewidth=0.9)
-    place = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
+    place: Properties = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
     axes.text(line + 0.5, 1.01, f"{_MARKED} notes", color=RED, size=SMALL_TYPE, **place)
     caption = sentences(
         f"Patients by their number of notes before merging, in bins that widen. The mean is "

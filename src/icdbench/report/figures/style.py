@@ -24,6 +24,8 @@ SLATE, GREY, PALE = "#4d5d6c", "#767676", "#d9d9d9"  # for what is not one of th
 MARKERS = "osD^vPX<"
 DASHES = ["-", "--", "-.", ":"]
 
+Properties = dict[str, Any]  # keyword arguments of a Matplotlib artist
+
 _SETTINGS = {
     "font.size": TYPE,
     "axes.titlesize": TYPE,

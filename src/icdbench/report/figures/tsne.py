@@ -12,7 +12,15 @@ from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import PANELS_ACROSS, plain, say
 from icdbench.report.figures.choices import labels_note, shown_labels
 from icdbench.report.figures.lettering import fit, label_name
-from icdbench.report.figures.style import PAGE, PALE, RED, SLATE, SMALL_TYPE, house_style
+from icdbench.report.figures.style import (
+    PAGE,
+    PALE,
+    RED,
+    SLATE,
+    SMALL_TYPE,
+    Properties,
+    house_style,
+)
 from icdbench.report.wording import plural, sentences, split_title
 from icdbench.runs.records import CV
 from icdbench.runs.run import Run
@@ -29,7 +37,7 @@ def build(run: Run) -> Figure:
     figure = plain(PAGE, rows * side + 1.8)
     grid = figure.add_gridspec(rows + 1, columns, height_ratios=[side] * rows + [1.5])
     size = float(np.clip(110 / np.sqrt(points.shape[1]), 1.2, 4))
-    dots = {"ls": "", "marker": "o", "mew": 0, "ms": size}
+    dots: Properties = {"ls": "", "marker": "o", "mew": 0, "ms": size}
     for i, label in enumerate(labels):
         axes, positive = figure.add_subplot(grid[divmod(i, columns)]), found["positive"][label]
         # As vectors, the same 10,000 points in eight panels would make a slow PDF.
