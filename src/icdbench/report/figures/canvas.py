@@ -78,7 +78,7 @@ def plain(width: float, height: float) -> Figure:
 
 def sheet(width: float, height: float) -> tuple[Figure, Axes]:
     """A figure for diagrams, whose coordinates are inches from its top left corner."""
-    figure = Figure(figsize=(width, height + STAMP_INCHES), layout="none")
+    figure = Figure(figsize=(width, height + STAMP_INCHES))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height + STAMP_INCHES, 0))
     axes.set_axis_off()
     return figure, axes
@@ -101,7 +101,7 @@ class SquareGrid:
         self._panel_height = min(0.9 * self.panel_width, tallest)
         self._row_height = _ABOVE + self._panel_height + _BELOW
         height = self._top + rows * self._row_height + 0.03 + STAMP_INCHES
-        self.figure = Figure(figsize=(width, height), layout="none")
+        self.figure = Figure(figsize=(width, height))
         if legend:
             legend.draw(self.figure)
 
