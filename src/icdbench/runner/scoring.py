@@ -10,7 +10,6 @@ from icdbench.evaluation.metrics import score_table
 from icdbench.evaluation.splits import Partition
 from icdbench.runner.study import Study
 from icdbench.runs.records import CV, Scores
-from icdbench.seeds import seed_for
 from icdbench.stats.intervals import interval_table
 
 RESAMPLED_METRICS = ("auroc", "auprc", "auroc_macro", "auprc_macro")
@@ -36,7 +35,6 @@ class Judge:
     def _intervals(self, splits: dict[str, Scores], draws: int, seed: int) -> list[tuple[Any, ...]]:
         parts = {CV: [scored for name, scored in splits.items() if name.startswith("fold-")]}
         parts |= {name: [splits[name]] for name in ("test", "transfer") if name in splits}
-        seed = seed_for(seed, "intervals")
         return [
             (name, *row)
             for name, scored in parts.items()
