@@ -6,6 +6,7 @@ from inspect import signature
 from icdbench.errors import InputError
 from icdbench.report.artefacts import Figure, Missing, Table
 from icdbench.report.catalogue import builder
+from icdbench.report.figures.style import house_style
 from icdbench.report.formats.images import Image, draw
 from icdbench.report.wording import context, stamp
 from icdbench.runs.run import Run
@@ -21,6 +22,7 @@ class Item:
     image: Image | None = None
 
 
+@house_style()
 def build_contents(run: Run) -> tuple[list[Item], dict[str, str]]:
     """The items in the suite's order, and the reason for each stem that is left out."""
     items, left_out = [], {}

@@ -14,7 +14,7 @@ from icdbench.report.figures.choices import (
     shown_labels,
 )
 from icdbench.report.figures.lettering import fit, label_name
-from icdbench.report.figures.style import GREY, SMALL_TYPE, Properties, house_style, look
+from icdbench.report.figures.style import GREY, SMALL_TYPE, Properties, look
 from icdbench.report.wording import heading, plural, sentences, split_title
 from icdbench.runs.records import CELL_COLUMNS, Cell
 from icdbench.runs.run import Run
@@ -22,7 +22,6 @@ from icdbench.runs.run import Run
 _PANELS = {"A": "auroc", "B": "auprc"}
 
 
-@house_style()
 def build(run: Run) -> Figure:
     rows = run.results[run.results["resample"] != ""]
     by_cell = {Cell(*key): part for key, part in rows.groupby(CELL_COLUMNS)}

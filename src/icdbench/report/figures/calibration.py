@@ -10,7 +10,7 @@ from icdbench.datasets.demographics import SMALLEST_COUNT
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import SquareGrid
 from icdbench.report.figures.lettering import fit
-from icdbench.report.figures.style import PALE, PALETTE, SMALL_TYPE, Properties, house_style, look
+from icdbench.report.figures.style import PALE, PALETTE, SMALL_TYPE, Properties, look
 from icdbench.report.lookup import ranked
 from icdbench.report.wording import sentences
 from icdbench.runs.records import CV, Cell
@@ -57,7 +57,6 @@ def _of_cell(run: Run, cell: Cell) -> Reliability | None:
     return reliability(run.truth[np.concatenate([part.rows for part in parts])], scores)
 
 
-@house_style()
 def build(run: Run) -> Figure:
     models = ranked(run)
     defined = ((cell, bins) for cell in models if (bins := _of_cell(run, cell)))

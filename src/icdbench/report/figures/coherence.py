@@ -6,12 +6,11 @@ from matplotlib.ticker import MaxNLocator
 
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import CHOSEN, Legend, plain
-from icdbench.report.figures.style import COLUMN, DASHES, MARKERS, SLATE, Properties, house_style
+from icdbench.report.figures.style import COLUMN, DASHES, MARKERS, SLATE, Properties
 from icdbench.report.wording import sentences
 from icdbench.runs.run import Run
 
 
-@house_style()
 def build(run: Run) -> Figure:
     found = _sweeps(run)
     if not found:

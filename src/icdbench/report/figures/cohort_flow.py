@@ -9,7 +9,7 @@ from icdbench.report.artefacts import Figure
 from icdbench.report.figures.bars import hidden_note
 from icdbench.report.figures.canvas import sheet
 from icdbench.report.figures.lettering import fit, inches
-from icdbench.report.figures.style import COLUMN, PAGE, SLATE, SMALL_TYPE, Properties, house_style
+from icdbench.report.figures.style import COLUMN, PAGE, SLATE, SMALL_TYPE, Properties
 from icdbench.report.numbers import count, percent
 from icdbench.report.wording import sentences, split_title
 from icdbench.runs.records import DataRecord
@@ -34,7 +34,6 @@ class Box(NamedTuple):
     rows: list[Row]
 
 
-@house_style()
 def build(run: Run) -> Figure:
     described, transfer = run.summary["cohorts"], run.manifest.transfer
     sources = [_source(run.manifest.data, run.summary["funnel"])]

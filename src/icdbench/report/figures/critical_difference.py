@@ -9,7 +9,7 @@ from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import sheet
 from icdbench.report.figures.lettering import fit, inches
-from icdbench.report.figures.style import PAGE, SMALL_TYPE, Properties, house_style, look
+from icdbench.report.figures.style import PAGE, SMALL_TYPE, Properties, look
 from icdbench.report.wording import sentences
 from icdbench.runs.run import Run
 from icdbench.stats.cells import whole_cohort
@@ -21,7 +21,6 @@ _NAME_ROOM, _ELBOW = 2.2, 0.38
 _RULER_Y, _AXIS_Y, _BAR_STEP, _NAME_STEP = 0.18, 0.52, 0.07, 0.17
 
 
-@house_style()
 def build(run: Run) -> Figure:
     test = rank_cells(run)
     if test is None:

@@ -4,13 +4,11 @@ from icdbench.errors import InputError
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.choices import MOST_LABELS, shown_labels, spread
 from icdbench.report.figures.curve_panels import curve_figure
-from icdbench.report.figures.style import house_style
 from icdbench.report.wording import split_title
 from icdbench.runs.records import CV
 from icdbench.runs.run import Run
 
 
-@house_style()
 def build(run: Run, codes: int | None = None, cohort: str | None = None) -> Figure:
     """`codes` labels of differing prevalence, or as many as fit; on `cohort`, or on each."""
     if cohort is not None and cohort not in run.cohorts:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.bars import HIDDEN, hidden_note, patient_bars
 from icdbench.report.figures.canvas import plain, say
-from icdbench.report.figures.style import PAGE, house_style
+from icdbench.report.figures.style import PAGE
 from icdbench.report.wording import plural, sentences
 from icdbench.runs.run import Run
 
@@ -14,7 +14,6 @@ _MOST_BARS = 12
 Counts = Mapping[str, int | None]
 
 
-@house_style()
 def build(run: Run) -> Figure:
     described, facts = run.summary["cohorts"][run.cohorts[-1]]["demographics"], run.summary["facts"]
     panels = [

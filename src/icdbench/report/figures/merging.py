@@ -6,7 +6,7 @@ from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import plain
 from icdbench.report.figures.lettering import fit
-from icdbench.report.figures.style import GREY, PAGE, SMALL_TYPE, house_style, look
+from icdbench.report.figures.style import GREY, PAGE, SMALL_TYPE, look
 from icdbench.report.lookup import FLOOR, estimate, ranked
 from icdbench.report.numbers import decimal
 from icdbench.report.wording import heading, merging_note, scored_on, sentences
@@ -19,7 +19,6 @@ PUBLISHED = {"paper_auroc": 0.7772, "paper_auprc": 0.6008}
 _NAME_ROOM = 2.2  # inches
 
 
-@house_style()
 def build(run: Run) -> Figure:
     best = _best_by_aggregation(run)
     merges = run.summary.get("merging", {})

@@ -6,7 +6,7 @@ from icdbench.datasets.demographics import suppress
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.bars import HIDDEN, hidden_note, patient_bars
 from icdbench.report.figures.canvas import plain
-from icdbench.report.figures.style import COLUMN, RED, SMALL_TYPE, Properties, house_style
+from icdbench.report.figures.style import COLUMN, RED, SMALL_TYPE, Properties
 from icdbench.report.wording import sentences
 from icdbench.runs.run import Run
 
@@ -15,7 +15,6 @@ _TOPS = [1, 2, 5, 10, 20, _MARKED, 100, 200, 500]  # each bin's largest; one mor
 _NAMES = ["1", "2", "3–5", "6–10", "11–20", "21–50", "51–100", "101–200", "201–500", "over 500"]
 
 
-@house_style()
 def build(run: Run) -> Figure:
     histogram = run.detail("notes_per_patient")
     if not histogram:

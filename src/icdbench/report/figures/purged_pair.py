@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import sheet
 from icdbench.report.figures.lettering import printable
-from icdbench.report.figures.style import BLUE, GREY, PAGE, RED, SMALL_TYPE, house_style
+from icdbench.report.figures.style import BLUE, GREY, PAGE, RED, SMALL_TYPE
 from icdbench.report.wording import sentences
 from icdbench.runs.run import Run
 
@@ -26,7 +26,6 @@ _MOST_WORDS = 2000  # matching is quadratic
 Line = list[tuple[str, bool]]
 
 
-@house_style()
 def build(run: Run) -> Figure:
     pair = run.detail("purged_pair")
     if not pair:

@@ -11,7 +11,7 @@ from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import CHOSEN, Legend, plain
 from icdbench.report.figures.choices import best_first, in_suite_order
 from icdbench.report.figures.lettering import fit
-from icdbench.report.figures.style import COLUMN, PAGE, PALETTE, SMALL_TYPE, house_style, look
+from icdbench.report.figures.style import COLUMN, PAGE, PALETTE, SMALL_TYPE, look
 from icdbench.report.wording import heading, search_note, sentences
 from icdbench.runs.records import CELL_COLUMNS, CV, Cell
 from icdbench.runs.run import Run
@@ -19,7 +19,6 @@ from icdbench.runs.run import Run
 _MOST_PANELS, _MOST_TICKS = 6, 10
 
 
-@house_style()
 def build(run: Run) -> Figure:
     found = _profiles(run)
     if not found:

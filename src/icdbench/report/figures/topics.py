@@ -10,14 +10,13 @@ from matplotlib.ticker import MaxNLocator
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import plain
 from icdbench.report.figures.lettering import fit
-from icdbench.report.figures.style import COLUMN, PAGE, SMALL_TYPE, house_style
+from icdbench.report.figures.style import COLUMN, PAGE, SMALL_TYPE
 from icdbench.report.wording import sentences
 from icdbench.runs.run import Run
 
 _ACROSS, _MOST_PANELS = 3, 6
 
 
-@house_style()
 def build(run: Run) -> Figure:
     found = run.detail("topics") or {}
     titles = {cell.embedding: run.records[cell].titles["embedding"] for cell in run.cells}

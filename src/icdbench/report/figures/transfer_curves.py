@@ -3,13 +3,11 @@
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.choices import shown_labels
 from icdbench.report.figures.curve_panels import curve_figure
-from icdbench.report.figures.style import house_style
 from icdbench.report.lookup import cohort_counts
 from icdbench.report.wording import data_name, plural
 from icdbench.runs.run import Run
 
 
-@house_style()
 def build(run: Run) -> Figure:
     if run.manifest.transfer is None:
         raise Missing("The run has no transfer data. Give some with --transfer.")

@@ -19,14 +19,12 @@ from icdbench.report.figures.style import (
     SLATE,
     SMALL_TYPE,
     Properties,
-    house_style,
 )
 from icdbench.report.wording import plural, sentences, split_title
 from icdbench.runs.records import CV
 from icdbench.runs.run import Run
 
 
-@house_style()
 def build(run: Run) -> Figure:
     found = run.detail("tsne")
     if not found:
