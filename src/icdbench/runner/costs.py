@@ -36,15 +36,15 @@ class Size:
 
 
 def tokenising(size: Size) -> Cost:
-    return Cost(1 + size.tokens / 2e7, size.tokens * 16e-6)
+    return Cost(1 + size.tokens / 1.3e7, size.tokens * 16e-6)
 
 
 def merging(size: Size) -> Cost:
-    return Cost(0.5 + size.tokens / 3e6, size.tokens * 10e-6)
+    return Cost(0.5 + size.tokens / 8e6, size.tokens * 10e-6)
 
 
 def word_vectors(size: Size, documents: int, epochs: int) -> Cost:
-    return Cost(0.5 + size.tokens_in(documents) * epochs / 7e5, size.tokens * 6e-6)
+    return Cost(0.5 + size.tokens_in(documents) * epochs / 3.5e5, size.tokens * 6e-6)
 
 
 def width(size: Size, embedding: Any) -> float:
@@ -62,12 +62,12 @@ def embedding(size: Size, estimator: Any, fitted: int, embedded: int) -> Cost:
     entries = size.terms_per_document * (fitted + embedded)
     match type(estimator).__name__:
         case "Doc2Vec":
-            seconds = tokens * settings["epochs"] * (0.5 + settings["size"] / 400) * 1e-6
+            seconds = tokens * settings["epochs"] * (0.35 + settings["size"] / 700) * 1e-6
         case "Lda":
             searched = 14 if settings["topics"] == "coherence" else 1
-            seconds = searched * (entries * settings["passes"] * 1e-5 + tokens * 2e-5)
+            seconds = searched * (settings["passes"] + 1) * (entries * 1.2e-6 + fitted * 2e-4)
         case "Hdp":
-            seconds = entries * 3e-5 + (fitted + embedded) * 3e-3
+            seconds = entries * 6e-6 + (fitted + embedded) * 1e-3
         case "SentenceEmbedding":
             seconds = tokens * 3e-4
         case _:
@@ -89,17 +89,20 @@ def classifier(size: Size, estimator: Any, columns: float, rows: int) -> Cost:
         case "LogisticOvR":
             seconds = entries * max(size.labels, 8) * 1e-8
         case "Mlp":
-            seconds = estimator.epochs * estimator.hidden * (entries + 50 * rows) * 2e-10
+            seconds = estimator.epochs * estimator.hidden * (entries + 50 * rows) * 6e-11
         case "Stacking":
-            seconds = estimator.epochs * estimator.hidden * rows * size.labels * 1e-9
+            seconds = estimator.epochs * estimator.hidden * rows * size.labels * 3e-10
         case "RbfSvm":
-            seconds = rows**2 * size.labels * 6e-9
+            seconds = rows**2 * size.labels * 4e-9
+        case "Recommended":
+            seconds = 1 + size.tokens_in(rows) * (2e-6 + size.labels * 1.5e-7)
+            return Cost(seconds, 300 + size.tokens_in(rows) * 1e-4)
         case "Forest":
-            seconds = estimator.trees * (5e-4 + rows * 1e-6)
+            seconds = estimator.trees * (2e-4 + rows * columns**0.5 * 6e-8)
         case _:
             seconds = 0.2 + entries * size.labels * 2e-7
     return Cost(0.02 + seconds, entries * 16e-6)
 
 
 def evaluation(size: Size, rows: int, draws: int) -> Cost:
-    return Cost(0.1 + rows * size.labels * draws * 2e-9, rows * (draws + 40 * size.labels) * 1e-6)
+    return Cost(0.05 + rows * size.labels * draws * 5e-10, rows * (256 + 100 * size.labels) * 1e-6)

@@ -89,7 +89,9 @@ class Executor:
             while running or (order.is_active() and not interrupted):
                 for key in order.get_ready():
                     heapq.heappush(ready, (rank[key], key))
-                while ready and not interrupted and self._has_room(workers, running, ready[0][1]):
+                while ready and not interrupted:
+                    if not self._has_room(workers, running.values(), steps[ready[0][1]]):
+                        break
                     step = steps[heapq.heappop(ready)[1]]
                     if failed := step.needs.keys() & self.failures:
                         self.failures[step.key] = self.failures[min(failed)]
@@ -106,10 +108,14 @@ class Executor:
                         settle(step, seconds)
                 progress.show(running.values())
 
-    def _has_room(self, workers: InProcess, running: dict[Future[Any], Step], key: str) -> bool:
-        # One death takes the whole pool down, so suspects rerun alone to find the one at fault.
-        suspects = self._deaths[key] or any(self._deaths[step.key] for step in running.values())
-        return len(running) < (1 if suspects else workers.slots)
+    def _has_room(self, workers: InProcess, running: Iterable[Step], step: Step) -> bool:
+        together = [*running, step]
+        return len(together) == 1 or (
+            len(together) <= workers.slots
+            and sum(each.cost.megabytes for each in together) <= workers.megabytes
+            # One death takes the whole pool down, so suspects rerun alone to find the culprit.
+            and not any(self._deaths[each.key] for each in together)
+        )
 
     def _record(self, step: Step, future: Future[Any]) -> float | None:
         """A finished step's seconds, or None if it has to be tried again."""

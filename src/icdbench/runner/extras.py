@@ -21,7 +21,7 @@ def extras(jobs: list[Job]) -> Iterator[Extra]:
 def _of_notes(jobs: list[Job]) -> Iterator[Extra]:
     suite, size, cohort = jobs[0].suite, jobs[0].plan.size, jobs[0].plan.ground.cohorts[0]
     if suite.draws_on("corpus"):
-        cost = Cost(size.tokens / 5e6, size.tokens * 10e-6)
+        cost = Cost(size.tokens / 1e7, size.tokens * 10e-6)
         yield ("summary", "corpus"), Step("count words", findings.corpus, cost, cohort=cohort)
     if suite.draws_on("notes-per-patient"):
         step = Step("count notes", findings.notes_per_patient, cohort=cohort)
@@ -69,7 +69,7 @@ def _of_linear_model(jobs: list[Job]) -> Iterator[Extra]:
             Step(
                 "t-SNE",
                 findings.tsne,
-                Cost(min(len(rows), limit) / 150, 300),
+                Cost(min(len(rows), limit) / 750, 300),
                 study=study,
                 features=small.features(),
                 rows=rows,

@@ -254,7 +254,7 @@ class Plan:
         return Step(
             "neighbours",
             fitting.neighbours,
-            Cost(0.02 + len(partition.train) * len(partition.rows) * 5e-9),
+            Cost(0.02 + len(partition.train) * len(partition.rows) * 3e-10),
             study=self.ground.prepared,
             partition=partition,
             features=matrix,

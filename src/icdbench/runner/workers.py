@@ -9,9 +9,11 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import cache
+from math import inf
 from typing import Any
 
 from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
+from psutil import virtual_memory
 from threadpoolctl import ThreadpoolController
 
 from icdbench.errors import InputError
@@ -64,6 +66,7 @@ class InProcess:
     """One step at a time, here."""
 
     slots = 1
+    megabytes = inf  # that the running steps may take together
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         future: Future[Any] = Future()
@@ -82,6 +85,7 @@ class LocalPool(InProcess):
 
     def __init__(self, jobs: int) -> None:
         self.slots = jobs
+        self.megabytes = virtual_memory().available / 1e6
         self._pool: Any = None
         self._latest: Future[Any] = Future()
 
