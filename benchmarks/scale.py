@@ -17,7 +17,8 @@ from icdbench.datasets.synthetic import write_synthetic
 # Patients, notes and words in a note. Of the outpatient notes, some 2 million pass the filters.
 SIZES = {"nursing": (7_704, 223_556, 358), "outpatient": (133_644, 2_600_000, 200)}
 RUNS = {
-    "nursing": "--suite paper2019 --aggregation fuzzy --embedding term-weighting --classifier logreg",
+    "nursing": "--suite paper2019 --aggregation fuzzy --embedding term-weighting "
+    "--classifier logreg",
     "outpatient": "--suite paper2021 --embedding tfidf",
 }
 

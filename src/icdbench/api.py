@@ -12,7 +12,6 @@ from icdbench.runner.verify import Verification, verify_run
 from icdbench.runs.folder import locked
 from icdbench.runs.run import Run, latest_run
 from icdbench.stats.comparison import Comparison
-from icdbench.suites.schema import Suite
 
 RunLike = Run | Place
 
@@ -73,9 +72,8 @@ def run(
     """
     named = {"aggregations": aggregations, "embeddings": embeddings, "classifiers": classifiers}
     request = Request.of(data, transfer, vectors, out, cache, jobs, scheduler)
-    resolved = _resolve(
+    resolved = request.resolve(
         suite,
-        request,
         settings,
         dataset=dataset,
         protocol=protocol,
@@ -102,7 +100,7 @@ def dry_run(
     """Read the data, and forecast what `run` would do with the same arguments."""
     places = {name: options.pop(name) for name in Request.PLACES if name in options}
     request = Request.of(data, **places)
-    resolved = _resolve(suite, request, settings, **options)
+    resolved = request.resolve(suite, settings, **options)
     with open_session(check_models(resolved, request.folders), request) as session:
         return forecast(session)
 
@@ -118,7 +116,7 @@ def inspect(
 ) -> dict[str, Any]:
     """Describe the cohort that `run` would use: its counts, labels and funnel."""
     request = Request.of(data, transfer, cache=cache)
-    with open_session(_resolve(suite, request, settings, **options), request) as session:
+    with open_session(request.resolve(suite, settings, **options), request) as session:
         manifest = session.manifest
         return {
             "dataset": manifest.dataset,
@@ -199,13 +197,6 @@ def verify(
     return verify_run(
         load(run), Request.of(data, transfer, vectors, jobs=jobs, scheduler=scheduler)
     )
-
-
-def _resolve(
-    suite: str | Path, request: Request, settings: Mapping[str, Any] | None, **named: Any
-) -> Suite:
-    given = {key: value for key, value in named.items() if value or type(value) is int}
-    return request.resolve(suite, {**(settings or {}), **given})
 
 
 def _refresh_report(run: Run) -> None:

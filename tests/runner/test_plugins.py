@@ -143,7 +143,7 @@ def test_failing_and_dying_models_cost_no_other_cell(tmp_path, run):
     done = commands.icdbench("run", "--suite", "paper2019", *flags, "--out", "run", status=1)
     stored = load("run")
     assert [cell.classifier for cell in stored.cells] == ["logreg", "mine:DiesOnce"]
-    assert "RuntimeError" in done.stderr
+    assert "RuntimeError at mine.py, line" in done.stderr
     assert "worker process died" in done.stderr
     assert "SECRET" not in done.stderr + (stored.path / "manifest.json").read_text()
     assert "SECRET" in (stored.private / "errors.log").read_text()

@@ -50,6 +50,7 @@ class Audit:
 def audit_codes(
     data: Place = None,
     *,
+    suite: str | Path = "audit",
     top: int | None = None,
     min_score: float | None = None,
     dataset: str | None = None,
@@ -65,6 +66,8 @@ def audit_codes(
     ----------
     data : path, optional
         The notes and their codes. Without it, synthetic notes are audited.
+    suite : str or Path
+        A file that extends "audit", to keep the settings for an export in.
     top : int, optional
         The most rows for each of the two findings: by default 100, or 10,000 with `min_score`.
     min_score : float, optional
@@ -83,12 +86,9 @@ def audit_codes(
     """
     cut = Cut.of(top, min_score)
     request = Request.of(data, out=out, cache=cache, jobs=jobs)
-    named = {
-        key: value for key, value in [("dataset", dataset), ("seed", seed)] if value is not None
-    }
-    suite = request.resolve("audit", {**(settings or {}), **named})
-    _check(suite)
-    with open_session(check_models(suite, request.folders), request) as session:
+    resolved = request.resolve(suite, settings, dataset=dataset, seed=seed)
+    _check(resolved)
+    with open_session(check_models(resolved, request.folders), request) as session:
         run_grid(session, job=AuditJob)
         findings, flag_weights = _findings(session, cut)
     run = Run(session.folder)

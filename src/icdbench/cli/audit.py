@@ -12,6 +12,7 @@ from icdbench.suites.layers import parse_assignments
 
 def audit(
     data: o.Data = None,
+    suite: Annotated[str, Option(help="A file that extends audit.", metavar="FILE")] = "audit",
     top: Annotated[
         int | None,
         Option(
@@ -28,11 +29,12 @@ def audit(
     seed: o.Seed = None,
     jobs: o.Jobs = None,
 ) -> None:
-    """List likely missing codes, and recorded codes with no support in the text."""
+    """List codes that look missing, or unsupported by the text."""
     from icdbench.audit.ranking import MISSING, UNSUPPORTED
 
     found = icdbench.audit_codes(
         data,
+        suite=suite,
         top=top,
         min_score=min_score,
         dataset=dataset,

@@ -7,7 +7,7 @@ from icdbench.suites.layers import read_layers
 
 
 def list_names() -> None:
-    """List the suites, data sets, aggregations, embeddings and classifiers."""
+    """List the suites, data sets and models."""
     from icdbench.datasets.catalogue import DATASETS
 
     suites = [(name, read_layers(name)[-1][1]["title"]) for name in BUILT_IN]

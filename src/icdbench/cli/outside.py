@@ -14,7 +14,7 @@ def export(
     transfer: o.Transfer = None,
     cache: o.CacheFolder = None,
 ) -> None:
-    """Write a run's documents, labels and folds, for a model trained elsewhere."""
+    """Write documents, labels and folds for an outside model."""
     folder = icdbench.export(run, data, transfer=transfer, cache=cache)
     print(f"Wrote documents.parquet, labels.csv and folds.csv to {folder}")
     print(

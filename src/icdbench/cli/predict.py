@@ -27,7 +27,7 @@ def predict(
     assignments: o.Assignments = None,
     train_data: o.MovedData = None,
 ) -> None:
-    """Score new notes with a linear model, refitted on all of a run's data."""
+    """Score new notes with a model refitted on all of a run."""
     from icdbench.predict.scoring import score_notes
     from icdbench.suites.layers import parse_assignments
 

@@ -83,9 +83,12 @@ class Columns:
         missing = self.missing(best)
         names = " or ".join(f"'{self.spellings[name][0]}'" for name in missing)
         message = f"{path.name} has no column {names}."
-        # With no header, the best row is a patient's, which must not be shown.
-        if len(self._matches(best)) > 1 or all(re.fullmatch(r"[A-Za-z_]{1,30}", c) for c in best):
-            message += f" Its columns are: {', '.join(cell[:30] for cell in best[:30])}."
+        # Only a row that is surely a header may be shown: those below it are patients'.
+        surely = len(self._matches(best)) > 1
+        header = best if surely else next((row for row in filled if len(row) > 2), [])
+        if surely or (header and all(re.fullmatch(r"[A-Za-z_]+( [A-Za-z]+)?", c) for c in header)):
+            message += f" Its columns are: {', '.join(cell[:30] for cell in header[:30])}."
         if self.settable:
-            return InputError(f"{message} Name yours with --set data.columns.{missing[0]}=HEADER.")
+            flags = " ".join(f"--set data.columns.{name}=HEADER" for name in missing)
+            return InputError(f"{message} Name yours with {flags}.")
         return InputError(f"{message} It needs a header with {', '.join(self.required)}.")

@@ -40,7 +40,7 @@ def _plain(value: Any) -> Any:
 
 def fingerprint_file(path: Path) -> str:
     with path.open("rb") as file:
-        return file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return file_digest(file, xxh3_128).hexdigest()
 
 
 def fingerprint_files(paths: Iterable[Path]) -> str:

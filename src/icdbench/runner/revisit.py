@@ -15,7 +15,7 @@ from icdbench.suites.schema import Suite
 INPUTS = ("data", "transfer", "vectors")
 
 
-def recall(run: Run, given: Request) -> tuple[Suite, Request]:
+def recall(run: Run, given: Request, inputs: tuple[str, ...] = INPUTS) -> tuple[Suite, Request]:
     """A run's suite and request. A path in `given` replaces the one that the run read."""
     file = run.private / "sources.json"
     stored = read_json(file) if file.exists() else {}
@@ -26,7 +26,7 @@ def recall(run: Run, given: Request) -> tuple[Suite, Request]:
         "vectors": manifest.vectors is not None,
     }
     paths: dict[str, Any] = {}
-    for name in INPUTS:
+    for name in inputs:
         path = getattr(given, name) or (Path(stored[name]) if stored.get(name) else None)
         if (path is None and needed[name]) or (path is not None and not path.exists()):
             raise InputError(f"The run's {name} is not where it was. Give its path with --{name}.")
@@ -48,11 +48,3 @@ def changed_inputs(run: Run, session: Session) -> list[str]:
             f"{side}: {role}" for role in sorted(was | now) if was.get(role) != now.get(role)
         ]
     return changed
-
-
-def require_same_inputs(run: Run, session: Session) -> None:
-    if changed := changed_inputs(run, session):
-        raise InputError(
-            f"These are not the files that the run read ({changed[0]} differs). "
-            "Give the original ones with --data."
-        )

@@ -9,6 +9,8 @@ from typing import Any
 
 from joblib import cpu_count
 
+from icdbench.codes.settings import LabelSettings
+from icdbench.datasets.catalogue import DATASETS
 from icdbench.datasets.layouts import detect
 from icdbench.errors import InputError
 from icdbench.runner.cache import Cache
@@ -58,7 +60,10 @@ class Request:
         paths: list[Any] = [None if p is None else Path(p).expanduser() for p in places]
         return cls(*paths, jobs=jobs, scheduler=scheduler)  # type: ignore[misc]
 
-    def resolve(self, suite: str | Path, overrides: Mapping[str, Any]) -> Suite:
+    def resolve(self, suite: str | Path, settings: Mapping[str, Any] | None, **named: Any) -> Suite:
+        """`named` are top-level settings, which count where they are given."""
+        given = {key: value for key, value in named.items() if value or type(value) is int}
+        overrides = {**(settings or {}), **given}
         layouts = (detect(path).name if path else None for path in (self.data, self.transfer))
         resolved, folders = resolve(suite, overrides, *layouts)
         self.folders.extend(folders)
@@ -100,6 +105,10 @@ class Session:
         data, *transfer = (self.result(source.record) for source in self.sources)
         if transfer and transfer[0].files == data.files:
             raise InputError("--transfer is the same data as --data. Give another source.")
+        if self.suite.labels != LabelSettings(**DATASETS[data.dataset].labels):
+            source = data.title.rpartition(", ")[0]
+            title = f"{source}, {len(self.study.labels)} labels ({self.suite.labels.scheme})"
+            data = data.model_copy(update={"title": title})
         manifest = Manifest(
             suite=self.suite,
             data=data,

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 import traceback
@@ -10,6 +11,7 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import cache
 from math import inf
+from pathlib import Path
 from typing import Any
 
 from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
@@ -18,6 +20,7 @@ from threadpoolctl import ThreadpoolController
 
 from icdbench.errors import InputError
 from icdbench.runner.cache import Cache, LostEntryError
+from icdbench.runner.fingerprints import PACKAGE
 from icdbench.runner.step import Stored, replace
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -50,9 +53,18 @@ def perform(
     except InputError as error:
         return Failure(str(error), traceback.format_exc(), bad_input=True)
     except (Exception, SystemExit) as error:
-        return Failure(type(error).__name__, traceback.format_exc())
+        return Failure(_placed(error), traceback.format_exc())
     store.store(key, value)
     return time.perf_counter() - start
+
+
+def _placed(error: BaseException) -> str:
+    """The error's type and the user's own last line. Its message may quote a note."""
+    frames = traceback.extract_tb(error.__traceback__)
+    libraries = (PACKAGE, Path(sys.prefix), Path(sys.base_prefix))
+    own = [f for f in frames if not any(map(Path(f.filename).is_relative_to, libraries))]
+    last = ([frame for frame in own if Path(frame.filename).is_absolute()] or frames)[-1]
+    return f"{type(error).__name__} at {Path(last.filename).name}, line {last.lineno}"
 
 
 @cache

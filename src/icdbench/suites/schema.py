@@ -142,7 +142,7 @@ class Suite(Settings):
         own = tables[name].model_dump(exclude_none=True) if name in tables else {}
         use = own.pop("use", name)
         if ":" in use:
-            return Component(**{"use": use, "title": name.rpartition(":")[2]} | own)
+            return Component.model_validate({"use": use, "title": name.rpartition(":")[2]} | own)
         if use not in registered(kind):
             defined = (key for key, table in tables.items() if table.use and key != name)
             raise unknown(kind, use, {*registered(kind), *defined})
