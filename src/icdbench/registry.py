@@ -9,6 +9,8 @@ KINDS: tuple[Kind, ...] = ("aggregation", "embedding", "classifier")
 
 # The embedding that hands a classifier the text itself.
 TEXT = "text"
+# The classifier that every other should beat.
+FLOOR = "majority"
 _MEMBERS = ["mlp", "logreg", "svm"]
 
 
@@ -50,7 +52,7 @@ _BUILT_IN: dict[Kind, dict[str, dict[str, Any]]] = {
         "voting": _entry("classifiers.ensembles:Voting", "HVE", members=_MEMBERS),
         "stacking": _entry("classifiers.ensembles:Stacking", "SE", members=_MEMBERS),
         "mlknn": _entry("classifiers.neighbours:MlKnn", "ML-kNN"),
-        "majority": _entry("classifiers.majority:Majority", "Majority"),
+        FLOOR: _entry("classifiers.majority:Majority", "Majority"),
         "recommended": _entry(
             "classifiers.recommended.model:Recommended", "Recommended", on=[TEXT]
         ),

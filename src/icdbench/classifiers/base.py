@@ -1,7 +1,6 @@
 """The scikit-learn interface that the classifiers have in common."""
 
 from collections.abc import Callable
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from icdbench.classifiers.records import Fold, FoldScores
 from icdbench.errors import InputError
+from icdbench.parameters import Checked
 
 _MATRIX: dict[str, Any] = {"accept_sparse": "csr", "dtype": (np.float64, np.float32)}
 
@@ -29,17 +29,12 @@ def _canonical(X: Any) -> Any:
     return X
 
 
-def is_positive(value: Any) -> bool:
-    """Whether a setting is a finite number above zero."""
-    return isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < np.inf
-
-
 def varying_labels(Y: np.ndarray) -> np.ndarray:
     """Which columns of a boolean matrix hold both values."""
     return (Y[0] != Y).any(axis=0)
 
 
-class MultilabelClassifier(ClassifierMixin, BaseEstimator):
+class MultilabelClassifier(Checked, ClassifierMixin, BaseEstimator):
     """Fits a 0/1 matrix with a column per label, or a 1-D target with two classes.
 
     A subclass gives ``_fit(X, Y)`` and ``_scores(X)``, both with a column per label.
@@ -64,18 +59,6 @@ class MultilabelClassifier(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Any) -> np.ndarray:
         raise NotImplementedError
-
-    def _check_settings(self) -> None:
-        """Raise InputError for a parameter that is out of range."""
-
-    def _require_positive(self, *names: str, whole: bool = False) -> None:
-        kind, noun = (Integral, "whole number") if whole else (Real, "number")
-        for name in names:
-            value = getattr(self, name)
-            if not (is_positive(value) and isinstance(value, kind)):
-                raise InputError(
-                    f"{type(self).__name__}: {name} must be a {noun} above 0, not {value!r}."
-                )
 
     def _training_data(self, X: Any, y: Any) -> tuple[Any, np.ndarray]:
         self._check_settings()

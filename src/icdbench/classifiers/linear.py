@@ -7,12 +7,13 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit
 
-from icdbench.classifiers.base import ProbabilityClassifier, as_matrix, is_positive
+from icdbench.classifiers.base import ProbabilityClassifier, as_matrix
 from icdbench.classifiers.newton import minimise
 from icdbench.classifiers.products import select_rows
 from icdbench.classifiers.records import Fold, FoldScores
 from icdbench.classifiers.simd import padded
 from icdbench.errors import InputError
+from icdbench.parameters import is_positive
 
 _LABELS_AT_ONCE = 32
 

@@ -15,9 +15,9 @@ def cache(
 ) -> None:
     """Show the step cache's size, or clear it."""
     from icdbench.runner.cache import Cache
-    from icdbench.runs.run import RUNS
+    from icdbench.runner.session import default_cache
 
-    store = Cache(Path(cache) if cache else RUNS / ".cache")
+    store = Cache(Path(cache).expanduser() if cache else default_cache())
     entries, total = store.size()
     if clear:
         store.clear()

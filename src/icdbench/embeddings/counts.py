@@ -53,7 +53,7 @@ class BagOfWords(Embedding):
         return np.array(self.terms_, dtype=object)
 
     def _check_settings(self) -> None:
-        self._require_positive("min_df")
+        self._require_positive("min_df", whole=True)
 
     def _learn(self, X: Documents) -> csr_matrix:
         self._check_settings()

@@ -109,7 +109,7 @@ class Doc2Vec(Embedding):
         return vectors
 
     def _check_settings(self) -> None:
-        self._require_positive("size", "epochs", "min_df")
+        self._require_positive("size", "epochs", "min_df", whole=True)
 
     def _pieces(self, corpus: Corpus) -> Pieces:
         spellings = np.array(corpus.terms, dtype=object)[corpus.term_of]

@@ -33,6 +33,7 @@ class SentenceEmbedding(Embedding):
     """
 
     reads_tokens = False
+    learns = False
 
     def __init__(self, model: str | Path | None = None, chunk_tokens: int = 256) -> None:
         self.model = model
@@ -46,7 +47,7 @@ class SentenceEmbedding(Embedding):
         return self
 
     def _check_settings(self) -> None:
-        self._require_positive("chunk_tokens")
+        self._require_positive("chunk_tokens", whole=True)
         if self.chunk_tokens < MIN_CHUNK_TOKENS:
             raise InputError(f"Set chunk_tokens to {MIN_CHUNK_TOKENS} or more.")
 

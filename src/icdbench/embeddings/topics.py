@@ -12,12 +12,13 @@ from gensim.utils import FakeDict
 from scipy.sparse import csr_matrix
 from sklearn.utils.validation import check_is_fitted
 
-from icdbench.embeddings.base import Documents, Embedding, integer_seed, require_positive
+from icdbench.embeddings.base import Documents, Embedding, integer_seed
 from icdbench.embeddings.coherence import TOP_TERMS, coherence
 from icdbench.embeddings.counts import BagOfWords, TermWeighting
 from icdbench.embeddings.gensim_input import Bags, quiet_gensim
 from icdbench.embeddings.vocabulary import positions
 from icdbench.errors import InputError, unknown
+from icdbench.parameters import require_positive
 from icdbench.text.tokenise import as_corpus
 
 WEIGHTINGS = {"counts": BagOfWords, "term-weighting": TermWeighting}
@@ -107,7 +108,7 @@ class Hdp(TopicModel):
         return self
 
     def _check_settings(self) -> None:
-        self._require_positive("truncation")
+        self._require_positive("truncation", whole=True)
         if self.weighting not in WEIGHTINGS:
             raise unknown("weighting", str(self.weighting), WEIGHTINGS)
 
@@ -189,7 +190,7 @@ class Lda(TopicModel):
         }
 
     def _check_settings(self) -> None:
-        self._require_positive("passes")
+        self._require_positive("passes", whole=True)
         self._sizes()
 
     def _sizes(self) -> list[int]:
@@ -197,7 +198,7 @@ class Lda(TopicModel):
         if not sizes:
             raise InputError("Lda's candidates are empty. List the numbers of topics to try.")
         for size in sizes:
-            require_positive("Lda's number of topics, unless it is 'coherence',", size)
+            require_positive("Lda's number of topics, unless it is 'coherence',", size, whole=True)
         return sorted(set(map(int, sizes)))
 
     def _train(self, matrix: csr_matrix, size: int) -> LdaModel:

@@ -78,7 +78,7 @@ class MeanWordVectors(Embedding):
         return _part_means(corpus.ids, corpus.starts, corpus.ends, row_of, vectors, self.parts)
 
     def _check_settings(self) -> None:
-        self._require_positive("parts", "size", "epochs")
+        self._require_positive("parts", "size", "epochs", whole=True)
         if not isinstance(self.vectors, WordVectors | None):
             raise InputError("Give vectors as read_vectors(path, words) returns them.")
 

@@ -3,7 +3,8 @@
 from math import isnan
 
 from icdbench.evaluation.catalogue import METRICS
-from icdbench.report.lookup import FLOOR, cohort_counts, constant_cells, estimate, ranked
+from icdbench.registry import FLOOR
+from icdbench.report.lookup import cohort_counts, constant_cells, estimate, ranked
 from icdbench.report.numbers import with_interval
 from icdbench.report.wording import listed, merging_note, outside_note, scored_on, sentences
 from icdbench.runs.records import Cell

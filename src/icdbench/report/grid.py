@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from icdbench.evaluation.catalogue import METRICS
+from icdbench.registry import FLOOR
 from icdbench.report.artefacts import Entry, Row
-from icdbench.report.lookup import FLOOR, constant_cells
+from icdbench.report.lookup import constant_cells
 from icdbench.report.numbers import embolden_best
 from icdbench.report.wording import sentences, undefined_note
 from icdbench.runs.records import OUTSIDE, Cell

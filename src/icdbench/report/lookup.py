@@ -14,7 +14,6 @@ from icdbench.runs.run import Run
 from icdbench.stats.cells import whole_cohort
 from icdbench.stats.comparison import Comparison
 
-FLOOR = "majority"
 PAPER_METRICS = [name for name in METRICS if name.startswith("paper_")]
 MACRO_METRICS = ["auroc_macro", "auprc_macro", "f1_macro"]
 

@@ -10,6 +10,7 @@ from typing import Any
 from sklearn.base import clone
 
 from icdbench.errors import InputError, unknown
+from icdbench.parameters import Checked
 from icdbench.registry import Kind
 from icdbench.runner.fingerprints import files_under, fingerprint, fingerprint_files
 from icdbench.runner.plugins import Location, load, locate
@@ -86,7 +87,7 @@ class Part:
                 f"{what} cannot be built: {error}\nIt must be a scikit-learn estimator: derive it "
                 "from sklearn.base.BaseEstimator, and let __init__ only store its parameters."
             ) from None
-        if self.blueprint.ours and hasattr(estimator, "_check_settings"):
+        if isinstance(estimator, Checked):
             estimator._check_settings()
         for method in METHODS[self.kind]:
             if not any(hasattr(estimator, name) for name in method.split(" or ")):

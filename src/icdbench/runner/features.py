@@ -70,7 +70,7 @@ def embed(
             embedding.fit(notes.texts(chosen) if tokens is None else tokens.take(chosen))
         matrix = embedding.transform(documents(rows))
 
-    matrix = as_matrix(matrix, len(rows))
+    matrix = checked_matrix(matrix, len(rows))
     facts = embedding.describe() if blueprint.ours and hasattr(embedding, "describe") else {}
     named = blueprint.ours and sparse.issparse(matrix)
     return Features(
@@ -82,7 +82,7 @@ def embed(
     )
 
 
-def as_matrix(output: Any, documents: int) -> Any:
+def checked_matrix(output: Any, documents: int) -> Any:
     """A transformer's output as a finite float matrix with a row for each document."""
     matrix = sparse.csr_matrix(output) if sparse.issparse(output) else np.asarray(output)
     if matrix.ndim != 2 or matrix.shape[0] != documents or matrix.dtype.kind not in "biuf":

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from icdbench.datasets.columns import ROW
 from icdbench.datasets.tables import read_table
 from icdbench.errors import InputError
 from icdbench.runner.fingerprints import fingerprint
@@ -14,7 +15,7 @@ from icdbench.runs.folder import Entry, locked, write_cells
 from icdbench.runs.records import OUTSIDE, Cell, CellRecord, Scores
 from icdbench.runs.run import Run
 
-ID, ROW = "document_id", "#row"
+ID = "document_id"
 # Columns that a table made from the export may still have.
 CARRIED_OVER = {ROW, ID, "patient_id", "split", "text", ""}
 
@@ -41,7 +42,7 @@ def add_scores(run: Run, name: str, path: Path, threshold: float | None, replace
     order = [*run.summary["cohorts"][cohort]["splits"], "transfer"]
     rows = {part: np.flatnonzero(split == part) for part in order if part != "train"}
     splits = {part: Scores(r, scores[r], predictions[r]) for part, r in rows.items() if len(r)}
-    judge = Judge(run.truth, run.groups, run.labels, run.empty_column)
+    judge = Judge(run.truth, run.groups, run.labels, run.suite.empty_column)
     outcome = judge.outcome(splits, run.suite.stats.draws, run.suite.seed)
     titles = {"aggregation": "Outside", "embedding": "Outside", "classifier": name}
     record = CellRecord(cell=cell, key=fingerprint([name, splits]), titles=titles)

@@ -74,19 +74,20 @@ class Plan:
             "tokenise", notes.tokenise_notes, cost, cohorts=cohorts, settings=self.suite.text
         )
 
-    def _label_free_scope(self, partition: Partition | None) -> Partition | None:
-        """What a label-free fit may see: None for all documents, as the 2019 paper did."""
-        return None if self.suite.protocol == "published" else partition
+    def _label_free_scope(self, part: Part, partition: Partition) -> Partition | None:
+        """None for one fit on all documents: as the 2019 paper did, or as nothing is learned."""
+        once = self.suite.protocol == "published" or part.trait("learns") is False
+        return None if once else partition
 
     def _fit_rows(self, scope: Partition | None) -> np.ndarray:
         return scope.train if scope else self.study.own
 
-    def merged(self, aggregation: str, partition: Partition | None) -> Step | None:
+    def merged(self, aggregation: str, partition: Partition) -> Step | None:
         """None where there is nothing to merge, so that all aggregations share their steps."""
         if self.study.one_note_each:
             return None
-        learns = self.part("aggregation", aggregation).trait("learns") is not False
-        return self._merged(aggregation, self._label_free_scope(partition) if learns else None)
+        part = self.part("aggregation", aggregation)
+        return self._merged(aggregation, self._label_free_scope(part, partition))
 
     @remembered
     def _merged(self, aggregation: str, scope: Partition | None) -> Step:
@@ -105,8 +106,8 @@ class Plan:
         merged = self.merged(aggregation, partition)
         if embedding == TEXT:
             return self._plain_text(merged)
-        fit_on = self.part("embedding", embedding).component.fit_on
-        scope = partition if fit_on else self._label_free_scope(partition)
+        part = self.part("embedding", embedding)
+        scope = partition if part.component.fit_on else self._label_free_scope(part, partition)
         return self._features(merged, embedding, scope)
 
     @remembered

@@ -12,7 +12,7 @@ from sklearn.utils import get_tags
 from icdbench.classifiers.folds import Fold, score_fold
 from icdbench.errors import InputError
 from icdbench.runner.blueprint import Part
-from icdbench.runner.features import as_matrix
+from icdbench.runner.features import checked_matrix
 from icdbench.text.tokenise import tokenise
 
 DOCUMENTS = 60
@@ -47,7 +47,7 @@ def try_out(part: Part, on_text: bool = False) -> None:
             if part.kind == "embedding":
                 documents = tokenise(texts) if part.trait("reads_tokens") else texts
                 estimator.fit(documents, y.astype(int))
-                as_matrix(estimator.transform(documents), DOCUMENTS)
+                checked_matrix(estimator.transform(documents), DOCUMENTS)
             else:
                 matrix = texts if on_text else TfidfVectorizer().fit_transform(texts)
                 train, test = np.split(np.arange(DOCUMENTS), [50])

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 import traceback
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
@@ -98,6 +99,8 @@ class LocalPool(InProcess):
     def __init__(self, jobs: int) -> None:
         self.slots = jobs
         self.megabytes = virtual_memory().available / 1e6
+        # loky replaces a worker that has grown, which is welcome and loses nothing.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         self._pool: Any = None
         self._latest: Future[Any] = Future()
 

@@ -1,5 +1,6 @@
 """Reading a run folder."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -77,9 +78,16 @@ class Run:
     @cached_property
     def distinct(self) -> list[Cell]:
         """`cells` without a cohort's repeats of one computation (no-op merging, `majority`)."""
+        return self.without_repeats(self.cells)
+
+    def computation(self, cell: Cell) -> tuple[str, str, str]:
+        """Equal for cells that are one model under several names."""
+        return cell.cohort, cell.classifier, self.records[cell].key
+
+    def without_repeats(self, cells: Iterable[Cell]) -> list[Cell]:
         first: dict[tuple[str, str, str], Cell] = {}
-        for cell in self.cells:
-            first.setdefault((cell.cohort, cell.classifier, self.records[cell].key), cell)
+        for cell in cells:
+            first.setdefault(self.computation(cell), cell)
         return list(first.values())
 
     @property
@@ -106,10 +114,6 @@ class Run:
     @property
     def labels(self) -> list[str]:
         return list(self.summary["labels"])
-
-    @property
-    def empty_column(self) -> bool:
-        return self.suite.empty_column
 
     @cached_property
     def documents(self) -> pd.DataFrame:

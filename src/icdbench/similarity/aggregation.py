@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from icdbench.errors import InputError, unknown
+from icdbench.parameters import Checked
 from icdbench.similarity import kernels
 from icdbench.similarity.bags import make_bags
 from icdbench.similarity.chance import chance_scores
@@ -37,7 +38,7 @@ class NaiveAggregation(BaseEstimator):
         return np.ones(len(notes), bool)
 
 
-class FuzzyAggregation(BaseEstimator):
+class FuzzyAggregation(Checked, BaseEstimator):
     """Purge a note when a newer one of its document nearly repeats it.
 
     A note goes when ``monge_elkan(older, newer) >= threshold``, on unstemmed words. The newest

@@ -1,7 +1,5 @@
 """Naming and picking the cells of a run."""
 
-from collections.abc import Iterable
-
 from icdbench.errors import InputError, unknown
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
@@ -24,23 +22,11 @@ def find_cell(run: Run, text: str) -> Cell:
             raise InputError(f"The model '{text}' failed in this run. See private/errors.log.")
         raise unknown("model", text, _short_names(run.distinct))
     cohort = max((cell.cohort for cell in found), key=run.cohorts.index)
-    found = without_repeats(run, (cell for cell in found if cell.cohort == cohort))
+    found = run.without_repeats(cell for cell in found if cell.cohort == cohort)
     if len(found) > 1:
         choices = ", ".join(cell.name.removeprefix(f"{cohort}/") for cell in found)
         raise InputError(f"'{text}' fits {len(found)} models. Choose from: {choices}.")
     return found[0]
-
-
-def computation(run: Run, cell: Cell) -> tuple[str, str, str]:
-    """Equal for cells that are one model under several names."""
-    return cell.cohort, cell.classifier, run.records[cell].key
-
-
-def without_repeats(run: Run, cells: Iterable[Cell]) -> list[Cell]:
-    first: dict[tuple[str, str, str], Cell] = {}
-    for cell in cells:
-        first.setdefault(computation(run, cell), cell)
-    return list(first.values())
 
 
 def whole_cohort(run: Run) -> list[Cell]:

@@ -5,9 +5,9 @@ from math import isnan
 from typing import Literal
 
 from icdbench.evaluation.catalogue import ALL
+from icdbench.registry import FLOOR
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
-from icdbench.stats.cells import computation, without_repeats
 from icdbench.stats.comparison import Comparison, format_p
 from icdbench.stats.differences import Difference
 from icdbench.stats.holm import holm
@@ -123,14 +123,14 @@ def _pairs(question: Question, claim: Claim) -> list[Pair]:
     others = [cell for cell in _select(question, claim.b) if cell not in subjects]
     if claim.b.classifier is None:
         # Beating the floor alone must not make a model "the best".
-        others = [cell for cell in others if cell.classifier != "majority"]
+        others = [cell for cell in others if cell.classifier != FLOOR]
     if not others:
         raise _NotTested("The run has no other model to compare with.")
-    own = {computation(run, cell) for cell in subjects}
-    rivals = without_repeats(run, (cell for cell in others if computation(run, cell) not in own))
+    own = {run.computation(cell) for cell in subjects}
+    rivals = run.without_repeats(cell for cell in others if run.computation(cell) not in own)
     if not rivals:
         raise _NotTested("On this data the two are the same model, as when nothing can be merged.")
-    return [(a, b) for a in without_repeats(run, subjects) for b in rivals]
+    return [(a, b) for a in run.without_repeats(subjects) for b in rivals]
 
 
 def _select(question: Question, selector: Selector) -> list[Cell]:

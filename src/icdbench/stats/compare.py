@@ -15,7 +15,7 @@ from icdbench.errors import InputError
 from icdbench.evaluation.catalogue import ALL
 from icdbench.runs.records import CV, Cell
 from icdbench.runs.run import Run
-from icdbench.stats.cells import computation, whole_cohort, without_repeats
+from icdbench.stats.cells import whole_cohort
 from icdbench.stats.comparison import Comparison
 from icdbench.stats.holm import holm
 from icdbench.stats.pairing import belongs
@@ -98,11 +98,9 @@ def against_best(
     choose = max if question.metric.higher_is_better else min
     best = choose(members, key=lambda cell: np.nanmean(question.values[cell]))
     family = _family(question, members)
-    rivals = {
-        computation(run, cell): family.compare(best, cell) for cell in members if cell != best
-    }
+    rivals = {run.computation(cell): family.compare(best, cell) for cell in members if cell != best}
     comparisons = {
-        cell: found for cell in run.cells if (found := rivals.get(computation(run, cell)))
+        cell: found for cell in run.cells if (found := rivals.get(run.computation(cell)))
     }
     if not comparisons:
         return Standings(best, {}, "No test was possible.")
@@ -134,7 +132,7 @@ class _AllPairs:
         return Comparison.of(self.question, a, b, tested, adjusted, self.name)
 
     def _key(self, pair: tuple[Cell, Cell]) -> frozenset[tuple[str, str, str]]:
-        return frozenset(computation(self.question.run, cell) for cell in pair)
+        return frozenset(self.question.run.computation(cell) for cell in pair)
 
 
 _family = lru_cache(maxsize=32)(_AllPairs)
@@ -144,7 +142,7 @@ def _scored(question: Question, cells: list[Cell]) -> tuple[Cell, ...]:
     """The distinct cells for which the metric has a value."""
     values = question.values
     defined = (cell for cell in cells if cell in values and not np.isnan(values[cell]).all())
-    return tuple(without_repeats(question.run, defined))
+    return tuple(question.run.without_repeats(defined))
 
 
 def _splits(run: Run, cell: Cell) -> list[str]:

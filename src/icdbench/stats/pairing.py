@@ -46,7 +46,7 @@ class Pairing:
                 arrays = run.truth[rows], part.scores[kept], part.predictions[kept]
                 truth, scores, predictions = (array[:, self._columns] for array in arrays)
                 samples.append(
-                    Sample.of(truth, scores, predictions, run.groups[rows], run.empty_column)
+                    Sample.of(truth, scores, predictions, run.groups[rows], run.suite.empty_column)
                 )
         return samples
 

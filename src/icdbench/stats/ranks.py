@@ -3,7 +3,7 @@
 from icdbench.evaluation.catalogue import find_metric
 from icdbench.runs.records import CELL_COLUMNS, Cell
 from icdbench.runs.run import Run
-from icdbench.stats.cells import titles, whole_cohort, without_repeats
+from icdbench.stats.cells import titles, whole_cohort
 from icdbench.stats.friedman import RankTest, can_rank, friedman
 from icdbench.stats.question import main_results
 
@@ -22,7 +22,7 @@ def rank_cells(
     block, blocks = ("label", "labels") if chosen.per_label else ("split", "folds")
     table = rows.pivot_table("value", index=block, columns=CELL_COLUMNS)
     cells = whole_cohort(run) if cells is None else cells
-    ranked = without_repeats(run, (cell for cell in cells if cell in table.columns))
+    ranked = run.without_repeats(cell for cell in cells if cell in table.columns)
     table = table[ranked].set_axis(titles(run, ranked), axis=1).rename_axis(blocks)
     if not can_rank(table):
         return None

@@ -11,6 +11,7 @@ from icdbench.datasets.catalogue import DATASETS
 from icdbench.errors import InputError, unknown
 from icdbench.evaluation.catalogue import find_metric
 from icdbench.registry import KINDS
+from icdbench.suites.builtin import BUILT_IN
 from icdbench.suites.layers import Layer, flatten, merge, nest, read_layers
 from icdbench.suites.schema import Suite
 
@@ -28,7 +29,10 @@ def resolve(
 ) -> tuple[Suite, list[Path]]:
     """The suite for data of a given layout, and the folders in which to look for plug-ins."""
     files = read_layers(source)
-    folders = [*(path.parent for path, _ in reversed(files)), Path.cwd()]
+    folders = [
+        *(path.parent for path, _ in reversed(files) if path not in BUILT_IN.values()),
+        Path.cwd(),
+    ]
     command_line = nest(overrides)
     content: Layer = reduce(_overlay, (layer for _, layer in files), {})
     when_quick, by_layout, transfer_by_layout = (_pop_table(content, key) for key in SWITCHES)

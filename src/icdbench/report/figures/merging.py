@@ -3,16 +3,16 @@
 from math import isnan
 
 from icdbench.evaluation.catalogue import METRICS
+from icdbench.registry import FLOOR
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import plain
 from icdbench.report.figures.lettering import fit
 from icdbench.report.figures.style import GREY, PAGE, SMALL_TYPE, look
-from icdbench.report.lookup import FLOOR, estimate, ranked
+from icdbench.report.lookup import estimate, ranked
 from icdbench.report.numbers import decimal
 from icdbench.report.wording import heading, merging_note, scored_on, sentences
 from icdbench.runs.records import OUTSIDE, Cell
 from icdbench.runs.run import Run
-from icdbench.stats.cells import computation
 
 # Published by Purushotham et al. (2018) for the code groups, as Gangavarapu et al. quote them.
 PUBLISHED = {"paper_auroc": 0.7772, "paper_auprc": 0.6008}
@@ -66,12 +66,12 @@ def build(run: Run) -> Figure:
 
 
 def _best_by_aggregation(run: Run) -> dict[str, Cell]:
-    place = {computation(run, cell): i for i, cell in enumerate(ranked(run))}
+    place = {run.computation(cell): i for i, cell in enumerate(ranked(run))}
     cells = [c for c in run.cells if c.cohort == run.cohorts[-1] and c.aggregation != OUTSIDE]
     return {
         aggregation: min(
             (cell for cell in cells if cell.aggregation == aggregation),
-            key=lambda cell: place[computation(run, cell)],
+            key=lambda cell: place[run.computation(cell)],
         )
         for aggregation in dict.fromkeys(cell.aggregation for cell in cells)
     }

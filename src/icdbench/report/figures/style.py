@@ -8,10 +8,10 @@ from typing import Any
 import matplotlib.style
 import seaborn
 
-from icdbench.report.lookup import FLOOR, ranked
+from icdbench.registry import FLOOR
+from icdbench.report.lookup import ranked
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
-from icdbench.stats.cells import computation
 
 COLUMN, PAGE = 3.4, 7.0  # inches: one column of a journal's two, and both
 TYPE, SMALL_TYPE = 7.5, 6.5  # points
@@ -70,10 +70,10 @@ def _looks(run: Run) -> dict[tuple[str, ...], dict[str, Any]]:
     looks = {}
     for i, cell in enumerate(order):
         coloured = i < len(PALETTE) and cell.classifier != FLOOR
-        looks[computation(run, cell)] = {
+        looks[run.computation(cell)] = {
             "color": PALETTE[i] if coloured else GREY,
             "marker": MARKERS[i % len(MARKERS)],
             "linestyle": DASHES[(i + i // len(MARKERS)) % len(DASHES)],
         }
     whole = [cell for cell in run.cells if cell.cohort == run.cohorts[-1]]
-    return {cell[1:]: looks[computation(run, cell)] for cell in whole}
+    return {cell[1:]: looks[run.computation(cell)] for cell in whole}

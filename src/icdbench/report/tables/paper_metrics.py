@@ -31,7 +31,7 @@ def build(run: Run, aggregation: str) -> Table:
     caption = sentences(
         merging_note(run, aggregation),
         "Scores are of 0/1 predictions, by document"
-        + (", with a twentieth, empty label" if run.empty_column else "")
+        + (", with a twentieth, empty label" if run.suite.empty_column else "")
         + f", {scored_on(run)}"
         + (" (± standard error)." if run.headline_split == CV else "."),
         "They are not the usual metrics of these names. Bold: the best of a block; lower is better "
