@@ -143,4 +143,4 @@ def test_transfer_to_the_training_data_itself_is_refused(run, tmp_path):
 def test_a_data_sets_title_follows_its_labels(run):
     assert run().manifest.data.title.endswith("groups")
     other = run(settings={"labels.scheme": "top", "labels.k": 5})
-    assert other.manifest.data.title.endswith("notes, 5 labels (top)")
+    assert other.manifest.data.title.endswith("notes, other labels (scheme top)")

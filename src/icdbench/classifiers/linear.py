@@ -9,9 +9,8 @@ from scipy.special import expit
 
 from icdbench.classifiers.base import ProbabilityClassifier, as_matrix
 from icdbench.classifiers.newton import minimise
-from icdbench.classifiers.products import select_rows
+from icdbench.classifiers.products import select_rows, widen
 from icdbench.classifiers.records import Fold, FoldScores
-from icdbench.classifiers.simd import padded
 from icdbench.errors import InputError
 from icdbench.parameters import is_positive
 
@@ -97,13 +96,11 @@ class LogisticOvR(ProbabilityClassifier):
             positive, negative = self._class_weights(positives[panel], negatives[panel])
             cost = self.C * weights[:, None] * np.where(Y[:, panel], positive, negative)
             if start is None:
-                coef = _widen(self.coef_[panel].T)
-                intercept = _widen(
-                    np.log(positive * positives[panel] / negative / negatives[panel])
-                )
+                coef = widen(self.coef_[panel].T)
+                intercept = widen(np.log(positive * positives[panel] / negative / negatives[panel]))
             else:
-                coef, intercept = _widen(start[0][panel].T), _widen(start[1][panel])
-            minimise(features, _widen(Y[:, panel]), _widen(cost), coef, intercept, self.tol)
+                coef, intercept = widen(start[0][panel].T), widen(start[1][panel])
+            minimise(features, widen(Y[:, panel]), widen(cost), coef, intercept, self.tol)
             self.coef_[panel] = coef.T[: len(panel)]
             self.intercept_[panel] = intercept[: len(panel)]
 
@@ -117,7 +114,7 @@ class LogisticOvR(ProbabilityClassifier):
     def _margins(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
         features = select_rows(X, np.arange(X.shape[0]) if rows is None else rows)
         parts = [
-            features.times(_widen(self.coef_[panel].T))[:, : len(panel)]
+            features.times(widen(self.coef_[panel].T))[:, : len(panel)]
             for panel in _panels(np.arange(len(self.coef_)))
         ]
         return np.hstack(parts) + self.intercept_
@@ -148,10 +145,3 @@ class LogisticOvR(ProbabilityClassifier):
 
 def _panels(labels: np.ndarray) -> list[np.ndarray]:
     return [labels[at : at + _LABELS_AT_ONCE] for at in range(0, len(labels), _LABELS_AT_ONCE)]
-
-
-def _widen(array: np.ndarray) -> np.ndarray:
-    """A C-ordered copy, with zero columns up to a width that the kernels take."""
-    wide = np.zeros((*array.shape[:-1], padded(array.shape[-1])), array.dtype)
-    wide[..., : array.shape[-1]] = array
-    return wide

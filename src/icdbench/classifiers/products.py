@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from icdbench.classifiers.simd import add_scaled, blocks_of, load, multiply, store, zeros
+from icdbench.classifiers.simd import add_scaled, blocks_of, load, multiply, padded, store, zeros
 
 _DENSE_CHUNK = 4096
 
@@ -25,6 +25,13 @@ def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
     memory = np.zeros(size + 64, np.uint8)
     start = -memory.ctypes.data % 64
     return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def widen(array: np.ndarray) -> np.ndarray:
+    """A C-ordered copy, with zero columns up to a width that the kernels take."""
+    wide = aligned_zeros((*array.shape[:-1], padded(array.shape[-1])), array.dtype)
+    wide[..., : array.shape[-1]] = array
+    return wide
 
 
 class DenseRows:
@@ -64,7 +71,7 @@ class SparseRows:
         self.dtype = X.dtype
 
     def times(self, V: np.ndarray) -> np.ndarray:
-        out = np.empty((len(self.rows), V.shape[1]), V.dtype)
+        out = aligned_zeros((len(self.rows), V.shape[1]), V.dtype)
         _gather(self.csr, self.rows, V, out, blocks_of(V.shape[1]))
         return out
 

@@ -107,7 +107,7 @@ class Session:
             raise InputError("--transfer is the same data as --data. Give another source.")
         if self.suite.labels != LabelSettings(**DATASETS[data.dataset].labels):
             source = data.title.rpartition(", ")[0]
-            title = f"{source}, {len(self.study.labels)} labels ({self.suite.labels.scheme})"
+            title = f"{source}, other labels (scheme {self.suite.labels.scheme})"
             data = data.model_copy(update={"title": title})
         manifest = Manifest(
             suite=self.suite,

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from icdbench.classifiers.products import SparseRows, aligned_zeros, widen
+
 _PENALTY = 1.5  # relative to the mean squared length of a document's weighted features
 _PSEUDO_DOCUMENTS = 4  # how much evidence it takes to move a feature's rate from its prior
 _TOLERANCE = 0.01
@@ -51,7 +53,8 @@ def fit_ridge(
         freedom *= seen > 0
         freedom /= np.maximum(mean_square @ freedom, 1e-12)
         target = (y - rate) / np.sqrt(rate * (1 - rate))
-        weights[:, labels] = _solve(present, features, freedom, target)
+        solved = _solve(present, features, widen(freedom.astype(np.float32)), widen(target))
+        weights[:, labels] = solved[:, : len(labels)]
     return weights, -(features.T @ documents / len(Y)) @ weights
 
 
@@ -72,8 +75,15 @@ def _solve(
     `freedom` is each weight's prior variance. Centring the products leaves the intercept free.
     """
 
+    by_document, by_mention = (SparseRows(X, np.arange(X.shape[0])) for X in (present, features))
+
     def weights_of(dual: np.ndarray) -> np.ndarray:
-        return freedom * (features.T @ (present.T @ dual))
+        mentions = aligned_zeros((present.shape[1], dual.shape[1]), np.float32)
+        by_document.transposed_times(dual, mentions)
+        weights = aligned_zeros(freedom.shape, np.float32)
+        by_mention.transposed_times(mentions, weights)
+        weights *= freedom
+        return weights
 
     dual = np.zeros_like(target)
     residual, direction = target.copy(), target.copy()
@@ -83,7 +93,7 @@ def _solve(
         unsolved = error > enough
         if not unsolved.any():
             break
-        image = present @ (features @ weights_of(direction))
+        image = by_document.times(by_mention.times(weights_of(direction)))
         image += _PENALTY * direction - image.mean(axis=0)
         step = _ratio(error, (direction * image).sum(axis=0), unsolved)
         dual += step * direction
