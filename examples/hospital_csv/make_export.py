@@ -28,4 +28,5 @@ with export.open("w", encoding="utf-8-sig", newline="") as file:
     file.write("Outpatient notes (synthetic)\r\n\r\n")
     table.to_csv(file, sep=";", index=False, lineterminator="\r\n")
 # This makes every table and figure say that the data is synthetic.
-export.with_name("SYNTHETIC.json").write_text(json.dumps({"files": [export.name]}))
+marker = {"files": {export.name: export.stat().st_size}}
+export.with_name("SYNTHETIC.json").write_text(json.dumps(marker))

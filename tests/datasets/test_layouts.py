@@ -52,6 +52,7 @@ def test_a_missing_path(tmp_path):
 
 def test_only_generated_files_are_synthetic(tmp_path):
     touch(tmp_path, ["notes.csv", "real.csv"])
-    (tmp_path / "SYNTHETIC.json").write_text(json.dumps({"files": ["notes.csv"]}))
+    sizes = {"notes.csv": (tmp_path / "notes.csv").stat().st_size}
+    (tmp_path / "SYNTHETIC.json").write_text(json.dumps({"files": sizes}))
     assert detect(tmp_path).synthetic and detect(tmp_path / "notes.csv").synthetic
     assert not detect(tmp_path / "real.csv").synthetic

@@ -2,8 +2,11 @@ import shutil
 import subprocess
 
 import pandas as pd
+import pytest
 
+from icdbench.datasets.layouts import detect
 from icdbench.datasets.synthetic import write_synthetic
+from icdbench.errors import InputError
 from tests import commands
 from tests.conftest import require
 
@@ -43,3 +46,13 @@ def test_a_planted_word_id_and_path_reach_no_log_and_no_file_outside_private(tmp
     for secret in (WORD, PATIENT, FOLDER, str(tmp_path)):
         assert secret in private
         assert secret not in shared
+
+
+def test_real_notes_copied_over_synthetic_ones_are_not_taken_for_synthetic(tmp_path):
+    write_synthetic("outpatient", tmp_path, 30)
+    assert detect(tmp_path).synthetic
+    real = pd.read_csv(tmp_path / "notes.csv.gz").assign(text="Seen on the ward.")
+    real.to_csv(tmp_path / "notes.csv.gz", index=False)
+    assert not detect(tmp_path).synthetic
+    with pytest.raises(InputError, match="not synthetic"):
+        write_synthetic("outpatient", tmp_path, 30)

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from icdbench.errors import InputError
 
@@ -15,6 +16,7 @@ FORMATS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "workbook"),
 }
 CODIESP_SPLITS = ("train", "dev", "test")
+MARKER = "SYNTHETIC.json"
 MIMIC_TABLES = ("admissions", "patients", "diagnoses_icd")
 MIMIC_DEPTH = 3  # as wget leaves it: mimiciv/3.1/hosp beside mimic-iv-note/2.2/note
 
@@ -29,6 +31,7 @@ class Layout:
     files: Files
     public: bool
     synthetic: bool
+    raised: list[str]  # synthetic labels that were made more frequent
 
 
 def format_of(path: Path) -> str | None:
@@ -125,13 +128,15 @@ FINDERS: dict[str, Callable[[Path], Files]] = {
 PUBLIC = {"codiesp"}
 
 
-def _is_synthetic(path: Path, files: Files) -> bool:
-    marker = files.get("notes", path / "notes").with_name("SYNTHETIC.json")
-    if not marker.is_file():
-        return False
+def _marker(files: Files) -> dict[str, Any] | None:
+    """The generator's record, unless other notes have since taken the place of its own."""
+    notes = files.get("notes")
+    if notes is None or not (marker := notes.with_name(MARKER)).is_file():
+        return None
     try:
-        return path.is_dir() or path.name in json.loads(marker.read_bytes())["files"]
-    except (ValueError, KeyError, TypeError):
+        record = dict(json.loads(marker.read_bytes()))
+        return record if record["files"].get(notes.name) == notes.stat().st_size else None
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"{marker} is damaged. Run `icdbench synth` again.") from None
 
 
@@ -157,7 +162,9 @@ def detect(path: Path | str) -> Layout:
             raise InputError(f"{path} does not exist. Check the path of the data.")
         for name, find in FINDERS.items():
             if files := find(path):
-                return Layout(name, files, name in PUBLIC, _is_synthetic(path, files))
+                marker = _marker(files)
+                raised = marker.get("raised", []) if marker else []
+                return Layout(name, files, name in PUBLIC, marker is not None, raised)
         raise _unrecognised(path)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None

@@ -9,7 +9,7 @@ import pandas as pd
 
 from icdbench.evaluation.catalogue import ALL, METRICS
 from icdbench.report.artefacts import Missing
-from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell
+from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell, belongs
 from icdbench.runs.run import Run
 from icdbench.stats.cells import whole_cohort
 from icdbench.stats.comparison import Comparison
@@ -52,9 +52,7 @@ def estimates_of(
 def headline_results(run: Run) -> pd.DataFrame:
     """The main results on each fold, or on the test set."""
     rows = run.results
-    scored = (
-        rows.split.str.startswith("fold-") if run.headline_split == CV else rows.split == "test"
-    )
+    scored = rows.split.isin([s for s in rows.split.unique() if belongs(s, run.headline_split)])
     return rows[scored & (rows.variant == "") & (rows["resample"] == "")]
 
 

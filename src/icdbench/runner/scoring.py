@@ -9,7 +9,7 @@ from icdbench.classifiers.folds import FoldScores
 from icdbench.evaluation.metrics import score_table
 from icdbench.evaluation.splits import Partition
 from icdbench.runner.study import Study
-from icdbench.runs.records import CV, Scores
+from icdbench.runs.records import CV, Scores, belongs
 from icdbench.stats.intervals import interval_table
 
 RESAMPLED_METRICS = ("auroc", "auprc", "auroc_macro", "auprc_macro")
@@ -33,8 +33,10 @@ class Judge:
         return Outcome(splits, rows, self._intervals(splits, draws, seed))
 
     def _intervals(self, splits: dict[str, Scores], draws: int, seed: int) -> list[tuple[Any, ...]]:
-        parts = {CV: [scored for name, scored in splits.items() if name.startswith("fold-")]}
-        parts |= {name: [splits[name]] for name in ("test", "transfer") if name in splits}
+        parts = {
+            split: [scored for name, scored in splits.items() if belongs(name, split)]
+            for split in (CV, "test", "transfer")
+        }
         return [
             (name, *row)
             for name, scored in parts.items()

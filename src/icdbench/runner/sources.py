@@ -10,7 +10,6 @@ from icdbench.datasets.cohort import Cohort, load_cohort
 from icdbench.datasets.layouts import detect
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.errors import InputError
-from icdbench.files import read_json
 from icdbench.runner.cache import Cache, LostEntryError
 from icdbench.runner.fingerprints import fingerprint, fingerprint_file
 from icdbench.runner.step import Cost, Step
@@ -72,9 +71,10 @@ def _source(
     cache: Cache,
 ) -> Source:
     if isinstance(origin, Path):
-        paths = detect(origin).files
+        layout = detect(origin)
+        paths = layout.files
         files = {role: file_input(path, cache).key for role, path in paths.items()}
-        where: Input | Step = Input(origin.resolve(), fingerprint(files))
+        where: Input | Step = Input(origin.resolve(), fingerprint([files, layout.synthetic]))
         megabytes = sum(path.stat().st_size for path in paths.values()) / 1e6
         cost = Cost(megabytes / 60, megabytes)
     else:
@@ -112,7 +112,6 @@ def read(where: Input | dict[str, bytes], data: DataSettings, cohort: CohortSett
 def describe(dataset: str, where: Input | dict[str, bytes], files: dict[str, str]) -> DataRecord:
     def record(path: Path) -> DataRecord:
         layout, info = detect(path), DATASETS[dataset]
-        marker = (path if path.is_dir() else path.parent) / "SYNTHETIC.json"
         return DataRecord(
             dataset=dataset,
             title=info.title,
@@ -122,7 +121,7 @@ def describe(dataset: str, where: Input | dict[str, bytes], files: dict[str, str
             public=layout.public,
             synthetic=layout.synthetic,
             files=files or {role: fingerprint_file(file) for role, file in layout.files.items()},
-            raised=read_json(marker).get("raised", []) if layout.synthetic else [],
+            raised=layout.raised,
         )
 
     described: DataRecord = _on_disk(where, record)

@@ -22,6 +22,11 @@ CV = "cv"
 OUTSIDE = "outside"
 
 
+def belongs(name: str, split: str) -> bool:
+    """Whether a stored split is the one asked for, or one of its folds."""
+    return name.startswith("fold-") if split == CV else name == split
+
+
 class Cell(NamedTuple):
     """One model on one cohort."""
 

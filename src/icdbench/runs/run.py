@@ -11,7 +11,7 @@ import pandas as pd
 from icdbench.errors import InputError
 from icdbench.files import read_json
 from icdbench.registry import TEXT
-from icdbench.runs.records import CV, FORMAT, OUTSIDE, Cell, CellRecord, Manifest, Scores
+from icdbench.runs.records import CV, FORMAT, OUTSIDE, Cell, CellRecord, Manifest, Scores, belongs
 
 RUNS = Path("runs")
 
@@ -129,10 +129,14 @@ class Run:
     def truth(self) -> np.ndarray:
         return np.asarray(np.load(self.stored("truth.npy")))
 
-    def scores(self, cell: Cell) -> dict[str, Scores]:
-        """A cell's output by split: "fold-1"..., "validation", "test", "transfer"."""
+    def scores(self, cell: Cell, only: str | None = None) -> dict[str, Scores]:
+        """A cell's output by split: "fold-1"..., "validation", "test", "transfer".
+
+        `only` keeps one split, or with "cv" the folds.
+        """
         with np.load(self.stored(f"scores/{self.records[cell].key}.npz")) as arrays:
-            splits = dict.fromkeys(name.partition(".")[0] for name in arrays)
+            stored = dict.fromkeys(name.partition(".")[0] for name in arrays)
+            splits = [name for name in stored if only is None or belongs(name, only)]
             return {
                 s: Scores(*(arrays[f"{s}.{field}"] for field in Scores._fields)) for s in splits
             }

@@ -13,12 +13,11 @@ import numpy as np
 
 from icdbench.errors import InputError
 from icdbench.evaluation.catalogue import ALL
-from icdbench.runs.records import CV, Cell
+from icdbench.runs.records import CV, Cell, belongs
 from icdbench.runs.run import Run
 from icdbench.stats.cells import whole_cohort
 from icdbench.stats.comparison import Comparison
 from icdbench.stats.holm import holm
-from icdbench.stats.pairing import belongs
 from icdbench.stats.question import Question, ask
 
 

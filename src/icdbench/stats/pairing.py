@@ -6,15 +6,10 @@ import numpy as np
 
 from icdbench.evaluation.catalogue import ALL
 from icdbench.evaluation.sample import Sample
-from icdbench.runs.records import CV, Cell, Scores
+from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 
 Rows = dict[str, np.ndarray]  # by fold or split
-
-
-def belongs(name: str, split: str) -> bool:
-    """Whether a stored split is the one asked for, or one of its folds."""
-    return name.startswith("fold-") if split == CV else name == split
 
 
 class Side(NamedTuple):
@@ -40,7 +35,7 @@ class Pairing:
         """A sample for each fold with shared rows; both sides list them in the same order."""
         run, partner = self.run, self._distinct_rows[side.partner_rows]
         samples = []
-        for name, part in self._parts(side.cell).items():
+        for name, part in run.scores(side.cell, self.split).items():
             rows, kept, _ = np.intersect1d(part.rows, partner.get(name, []), return_indices=True)
             if len(rows):
                 arrays = run.truth[rows], part.scores[kept], part.predictions[kept]
@@ -50,14 +45,9 @@ class Pairing:
                 )
         return samples
 
-    def _parts(self, cell: Cell) -> dict[str, Scores]:
-        parts = self.run.scores(cell)
-        in_order = sorted(parts, key=lambda name: (len(name), name))
-        return {name: parts[name] for name in in_order if belongs(name, self.split)}
-
     def _number(self, cell: Cell) -> int:
         if cell not in self._rows_number:
-            rows = {name: part.rows for name, part in self._parts(cell).items()}
+            rows = {name: part.rows for name, part in self.run.scores(cell, self.split).items()}
             equal = (i for i, known in enumerate(self._distinct_rows) if _equal(rows, known))
             self._rows_number[cell] = next(equal, len(self._distinct_rows))
             if self._rows_number[cell] == len(self._distinct_rows):

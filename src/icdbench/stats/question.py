@@ -8,12 +8,12 @@ import pandas as pd
 
 from icdbench.errors import InputError, unknown
 from icdbench.evaluation.catalogue import ALL, METRICS, find_metric
-from icdbench.runs.records import CELL_COLUMNS, CV, Cell
+from icdbench.runs.records import CELL_COLUMNS, CV, Cell, belongs
 from icdbench.runs.run import Run
 from icdbench.stats.bootstrap import Estimate, bootstrap
 from icdbench.stats.delong import Placements, delong
 from icdbench.stats.differences import Difference, corrected_t, paired_bootstrap
-from icdbench.stats.pairing import Pairing, Side, belongs
+from icdbench.stats.pairing import Pairing, Side
 
 MAX_DRAWS = 20_000  # a family that would need more gets normal tails
 

@@ -7,18 +7,17 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from icdbench.datasets.layouts import MARKER, format_of
 from icdbench.datasets.synthetic.mimic import write_mimic
 from icdbench.datasets.synthetic.outpatient import write_outpatient
 from icdbench.datasets.synthetic.request import Request
 from icdbench.errors import InputError, unknown
 from icdbench.files import write_json
 
-MARKER = "SYNTHETIC.json"
 # Notes per patient, and words per note.
 DEFAULT_SIZES = {"nursing": (8, 110), "outpatient": (8, 130), "discharge": (1.45, 500)}
 MAX_NOTES, MIN_WORDS, MAX_WORDS = 20_000_000, 10, 20_000
 MAX_NOTES_WITH_OTHERS = 500_000  # each brings up to 34 of the other categories
-TABLE_SUFFIXES = {".csv", ".tsv", ".parquet", ".jsonl"}
 
 
 def write_synthetic(
@@ -70,8 +69,9 @@ def write_synthetic(
         labels = generate(np.random.default_rng([seed, *kind.encode()]), Path(scratch), request)
         for path in earlier:
             path.unlink()
-        names = [path.rename(folder / path.name).name for path in sorted(Path(scratch).iterdir())]
-    write_json(folder / MARKER, {**asdict(request), "seed": seed, "files": names, **asdict(labels)})
+        paths = [path.rename(folder / path.name) for path in sorted(Path(scratch).iterdir())]
+    sizes = {path.name: path.stat().st_size for path in paths}
+    write_json(folder / MARKER, {**asdict(request), "seed": seed, "files": sizes, **asdict(labels)})
 
 
 def _check(request: Request, seed: int) -> None:
@@ -98,14 +98,10 @@ def _earlier_tables(folder: Path) -> list[Path]:
     except OSError as error:
         raise InputError(f"Cannot create the folder {folder}: {error.strerror}.") from error
     marker = folder / MARKER
-    ours = json.loads(marker.read_text("utf-8"))["files"] if marker.exists() else []
-    tables = [
-        path
-        for path in sorted(folder.iterdir())
-        if TABLE_SUFFIXES & set(map(str.lower, path.suffixes))
-    ]
+    ours = json.loads(marker.read_text("utf-8"))["files"] if marker.exists() else {}
+    tables = [path for path in sorted(folder.iterdir()) if format_of(path) and path != marker]
     for path in tables:
-        if path.name not in ours:
+        if ours.get(path.name) != path.stat().st_size:
             raise InputError(
                 f"{folder} already holds {path.name}, which is not synthetic. "
                 "Choose a new or empty folder."

@@ -47,8 +47,7 @@ def reliability(truth: np.ndarray, scores: np.ndarray) -> Reliability:
 
 def _of_cell(run: Run, cell: Cell) -> Reliability | None:
     """None where the scores are margins or votes. The run does not say, so their values do."""
-    wanted = "fold-" if run.headline_split == CV else "test"
-    parts = [part for name, part in run.scores(cell).items() if name.startswith(wanted)]
+    parts = run.scores(cell, run.headline_split).values()
     scores = np.concatenate([part.scores for part in parts])
     if scores.min() < -1e-6 or scores.max() > 1 + 1e-6:
         return None

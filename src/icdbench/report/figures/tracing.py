@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icdbench.runs.records import CV, Cell
+from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 
 RECALLS = np.linspace(0, 1, 101)
@@ -46,8 +46,7 @@ def trace(truth: np.ndarray, scores: np.ndarray) -> Trace | None:
 
 def traces(run: Run, cell: Cell, split: str, labels: list[str]) -> dict[str, Trace]:
     """The curves of the labels that have one. Under CV, their mean over the folds."""
-    wanted = "fold-" if split == CV else split
-    parts = [part for name, part in run.scores(cell).items() if name.startswith(wanted)]
+    parts = run.scores(cell, split).values()
     found = {}
     for label in labels:
         j = run.labels.index(label)
