@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+RUNS = Path("runs")  # where runs and the cache go by default
 PARTIAL = ".partial-"
 
 

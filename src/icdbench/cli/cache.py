@@ -14,8 +14,7 @@ def cache(
     clear: Annotated[bool, Option("--clear", help="Delete it. Run folders stay whole.")] = False,
 ) -> None:
     """Show the step cache's size, or clear it."""
-    from icdbench.runner.cache import Cache
-    from icdbench.runner.session import default_cache
+    from icdbench.runner.cache import Cache, default_cache
 
     store = Cache(Path(cache).expanduser() if cache else default_cache())
     entries, total = store.size()

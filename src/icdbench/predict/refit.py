@@ -11,9 +11,10 @@ from icdbench.predict.model import Model
 from icdbench.predict.store import load_model, save_model
 from icdbench.registry import TEXT, Kind
 from icdbench.runner.blueprint import Part
+from icdbench.runner.cache import default_cache
 from icdbench.runner.fingerprints import fingerprint
 from icdbench.runner.progress import console
-from icdbench.runner.session import Request, default_cache, open_session
+from icdbench.runner.session import Request, open_session
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 from icdbench.seeds import seed_for

@@ -54,8 +54,9 @@ def _rivals(run: Run, cells: list[Cell]) -> str:
         return ""
     close = [run.title(cell) for cell in tested if not standings.worse(cell)]
     beaten = len(tested) - len(close)
+    whom = f"{beaten} of the other {len(tested)}" if close else "every other model"
     return sentences(
-        f"It is significantly better than {beaten} of the other {len(tested)}." if beaten else "",
+        f"It is significantly better than {whom}." if beaten else "",
         f"It cannot be told apart from {listed(close, 4)}." if close else "",
         standings.description,
     )

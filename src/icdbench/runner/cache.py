@@ -10,7 +10,7 @@ from typing import Any
 from xxhash import xxh3_128, xxh3_128_digest
 
 from icdbench.errors import InputError
-from icdbench.files import atomic, private_dir
+from icdbench.files import RUNS, atomic, private_dir
 
 # An entry: the arrays' buffers and the pickle, each padded; their sizes and count; a checksum.
 ALIGNMENT = 64
@@ -25,6 +25,10 @@ _verified: set[tuple[Path, int, int]] = set()
 
 class LostEntryError(Exception):
     """An entry was damaged or removed, and has to be computed again."""
+
+
+def default_cache(out: Path | None = None) -> Path:
+    return (out.resolve().parent if out else RUNS) / ".cache"
 
 
 class Cache:

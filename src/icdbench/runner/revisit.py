@@ -7,7 +7,8 @@ from typing import Any
 from icdbench.errors import InputError
 from icdbench.files import read_json
 from icdbench.registry import KINDS
-from icdbench.runner.session import Request, Session, default_cache
+from icdbench.runner.cache import default_cache
+from icdbench.runner.session import Request, Session
 from icdbench.runs.run import Run
 from icdbench.suites.resolve import validate
 from icdbench.suites.schema import Suite

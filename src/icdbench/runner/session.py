@@ -13,7 +13,8 @@ from icdbench.codes.settings import LabelSettings
 from icdbench.datasets.catalogue import DATASETS
 from icdbench.datasets.layouts import detect
 from icdbench.errors import InputError
-from icdbench.runner.cache import Cache
+from icdbench.files import RUNS
+from icdbench.runner.cache import Cache, default_cache
 from icdbench.runner.executor import Executor
 from icdbench.runner.fingerprints import fingerprint, package_versions
 from icdbench.runner.sources import file_input, sources
@@ -21,7 +22,6 @@ from icdbench.runner.step import Step
 from icdbench.runner.study import Study, prepare
 from icdbench.runner.workers import Cluster, InProcess, LocalPool
 from icdbench.runs.records import Manifest
-from icdbench.runs.run import RUNS
 from icdbench.suites.resolve import resolve
 from icdbench.suites.schema import Suite
 
@@ -68,10 +68,6 @@ class Request:
         resolved, folders = resolve(suite, overrides, *layouts)
         self.folders.extend(folders)
         return resolved
-
-
-def default_cache(out: Path | None = None) -> Path:
-    return (out.resolve().parent if out else RUNS) / ".cache"
 
 
 class Session:

@@ -9,11 +9,9 @@ import numpy as np
 import pandas as pd
 
 from icdbench.errors import InputError
-from icdbench.files import read_json
+from icdbench.files import RUNS, read_json
 from icdbench.registry import TEXT
 from icdbench.runs.records import CV, FORMAT, OUTSIDE, Cell, CellRecord, Manifest, Scores, belongs
-
-RUNS = Path("runs")
 
 
 def read_manifest(folder: Path) -> Manifest:
