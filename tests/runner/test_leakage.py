@@ -114,3 +114,15 @@ def test_no_patient_is_on_two_sides_not_even_in_doc2vec(holdout, monkeypatch, en
     ).all()
     assert trained_on
     assert not set(trained_on) & set(documents.query("split_cohort2 != 'train'")["patient_id"])
+
+
+def test_under_published_a_sources_test_split_changes_no_fold(run, tmp_path):
+    table = outpatient_table(tmp_path / "source", 90, 270).dropna(subset="codes")
+    table["split"] = np.where(table["patient_id"] > "P0000070", "test", "train")
+    table.to_csv(tmp_path / "with.csv", index=False)
+    table.query("split == 'train'").to_csv(tmp_path / "without.csv", index=False)
+    options = {"embeddings": ["term-weighting", "doc2vec-500"], "settings": CHEAP}
+    both, alone = (run(data=name, **options) for name in ("with.csv", "without.csv"))
+    for cell in alone.cells:
+        assert list(both.scores(cell)) == ["fold-1", "fold-2", "fold-3", "test"]
+        np.testing.assert_array_equal(*(r.scores(cell)["fold-2"].scores for r in (both, alone)))

@@ -18,7 +18,7 @@ class Partition:
 
     @property
     def test(self) -> np.ndarray:
-        return np.concatenate(list(self.scored.values()))
+        return np.concatenate([self.train[:0], *self.scored.values()])
 
     @property
     def rows(self) -> np.ndarray:

@@ -58,6 +58,8 @@ def read_scores(path: Path, documents: pd.Index, labels: list[str]) -> np.ndarra
     table = read_table(path, [ID], row_numbers=True).to_pandas()
     table[ID] = _unguarded(table[ID])
     wanted = [label.lower() for label in labels]
+    if len(set(wanted)) < len(wanted):
+        raise InputError("Two of the run's labels differ only in case. Rename one in the data.")
     if {"label", "score"} <= set(table):
         table = table.assign(label=_unguarded(table["label"]).str.lower(), column="score")
     else:

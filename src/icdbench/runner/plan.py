@@ -76,8 +76,17 @@ class Plan:
 
     def _label_free_scope(self, part: Part, partition: Partition) -> Partition | None:
         """None for one fit on all documents: as the 2019 paper did, or as nothing is learned."""
-        once = self.suite.protocol == "published" or part.trait("learns") is False
-        return None if once else partition
+        if part.trait("learns") is False:
+            return None
+        if self.suite.protocol == "strict":
+            return partition
+        return partition if self._folds and partition.name == "test" else self._folds
+
+    @cached_property
+    def _folds(self) -> Partition | None:
+        """All the folds together, where a test or transfer set has to be kept apart from them."""
+        *folds, last = list(self.study.partitions.values())[-1]
+        return Partition("folds", last.train, {}) if folds and last.name == "test" else None
 
     def _fit_rows(self, scope: Partition | None) -> np.ndarray:
         return scope.train if scope else self.study.own
@@ -119,6 +128,7 @@ class Plan:
         part = self.part("embedding", embedding)
         everything = np.arange(self.size.documents)
         fit_rows, rows = self._fit_rows(scope), scope.rows if scope else everything
+        strict = self.suite.protocol == "strict"
         options: dict[str, Any] = {}
         if part.blueprint.ours and "vectors" in part.estimator.get_params():
             options["vectors"] = self._vectors(
@@ -132,13 +142,15 @@ class Plan:
             else:
                 options["remarks"] = ("Too few notes were dropped to train on them alone, so the "
                                       "training notes were added.",)  # fmt: skip
-        elif scope and not part.blueprint.ours:
+        elif scope and not part.blueprint.ours and (strict or part.component.fit_on):
             options["labels"] = self.study.truth[fit_rows].astype(int)
         fitted = len(fit_rows) + len(options.get("unlabelled", ()))
         return Step(
             f"embed: {embedding}",
             features.embed,
-            costs.embedding(self.size, part.estimator, fitted, len(rows) if scope else 0),
+            costs.embedding(
+                self.size, part.estimator, fitted, len(rows) if scope and scope.scored else 0
+            ),
             blueprint=part.blueprint,
             seed=self.seed("embedding", embedding),
             cohorts=self.ground.cohorts,
