@@ -147,3 +147,8 @@ def test_failing_and_dying_models_cost_no_other_cell(tmp_path, run):
     assert "worker process died" in done.stderr
     assert "SECRET" not in done.stderr + (stored.path / "manifest.json").read_text()
     assert "SECRET" in (stored.private / "errors.log").read_text()
+
+
+def test_a_failure_is_forgotten_once_the_model_is_dropped(run):
+    assert len(run(classifiers=["logreg", "mine:Raises"]).failed) == 2
+    assert not run(classifiers=["logreg"]).failed

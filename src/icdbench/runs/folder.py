@@ -93,7 +93,8 @@ def update_json(path: Path, value: dict[str, Any], tables: tuple[str, ...]) -> N
 def write_cells(folder: Path, manifest: Manifest, entries: list[Entry]) -> list[CellRecord]:
     """Add cells to the run, in place of any of the same name. Returns those that it replaced."""
     stored = read_manifest(folder)
-    old = {record.cell: record for record in stored.cells}
+    # A new run forgets earlier failures, which hold nothing and may be of models since removed.
+    old = {r.cell: r for r in stored.cells if not r.error or r in manifest.cells}
     # A failure must not cost a result that an earlier run stored.
     entries = [e for e in entries if not (e.record.error and _finished(old.get(e.record.cell)))]
     records = old | {entry.record.cell: entry.record for entry in entries}
