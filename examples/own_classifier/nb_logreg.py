@@ -6,13 +6,13 @@ from sklearn.linear_model import LogisticRegression
 
 
 class NbLogreg(ClassifierMixin, BaseEstimator):
-    def __init__(self, C=1.0):
-        self.C = C
+    def __init__(self, prior=0.001):
+        self.prior = prior
 
     def fit(self, X, y):
-        present, absent = (np.ravel(X[y == side].mean(axis=0)) + 1e-3 for side in (1, 0))
+        present, absent = (np.ravel(X[y == side].mean(axis=0)) + self.prior for side in (1, 0))
         self.ratio_, self.classes_ = np.log(present / absent), np.array([0, 1])
-        self.model_ = LogisticRegression(C=self.C).fit(X.multiply(self.ratio_), y)
+        self.model_ = LogisticRegression().fit(X.multiply(self.ratio_), y)
         return self
 
     def predict_proba(self, X):

@@ -23,7 +23,14 @@ def uninterrupted(tmp_path_factory):
 
 def start(folder, *options):
     arguments = commands.command(*RUN, "--out", folder / "run", *options)
-    return subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        arguments,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background jobs ignore Ctrl-C, and their children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 def wait_for_steps(process, folder, steps):
