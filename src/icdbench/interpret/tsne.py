@@ -15,6 +15,7 @@ _ANGLE = 0.8  # the coarse end of the Barnes-Hut range that scikit-learn calls i
 _GRID = 24
 _REGION_CELLS = 3  # so a region is an eighth of the map's width, and of its height
 _REGIONS = 2
+_FEWEST_POINTS = 10  # for a region's prevalence to mean something; fewer on a small map
 
 
 def embed_points(
@@ -78,8 +79,9 @@ def richest_regions(
     load = positive.sum(axis=1)
     counts, xs, ys = np.histogram2d(x, y, bins=_GRID)
     excess = np.histogram2d(x, y, bins=(xs, ys), weights=load - load.mean())[0]
-    # Dividing by the root of the count gives a z-score, so one lone point cannot win.
+    # Dividing by the root of the count gives a z-score.
     richness = _window_sums(excess) / np.sqrt(np.maximum(_window_sums(counts), 1))
+    richness[_window_sums(counts) < min(_FEWEST_POINTS, len(points) // 50)] = 0
     regions = []
     for _ in range(_REGIONS):
         i, j = map(int, np.unravel_index(richness.argmax(), richness.shape))

@@ -6,11 +6,11 @@ from icdbench.evaluation.catalogue import METRICS
 from icdbench.registry import FLOOR
 from icdbench.report.lookup import cohort_counts, constant_cells, estimate, ranked
 from icdbench.report.numbers import with_interval
-from icdbench.report.wording import listed, merging_note, outside_note, scored_on, sentences
+from icdbench.report.wording import listed, merging_note, outside_note, plural, scored_on, sentences
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 from icdbench.stats.cells import whole_cohort
-from icdbench.stats.claims import judge
+from icdbench.stats.claims import Verdict, judge
 from icdbench.stats.compare import against_best
 
 RARE = 10
@@ -22,7 +22,7 @@ def findings(run: Run) -> list[str]:
     found = [
         _leader(run, cells),
         _rivals(run, cells),
-        *(sentences(f"“{v.claim.text}”: {v.verdict}.", v.caveat) for v in judge(run)),
+        *map(_claim, judge(run)),
         *(_merging(run, name) for name in run.summary.get("merging", {})),
         _constants(run, cells),
         _rare_labels(run),
@@ -60,6 +60,13 @@ def _rivals(run: Run, cells: list[Cell]) -> str:
         f"It cannot be told apart from {listed(close, 4)}." if close else "",
         standings.description,
     )
+
+
+def _claim(judged: Verdict) -> str:
+    # A run of part of the grid has fewer rivals than the claim speaks of.
+    rivals = plural(len(judged.comparisons), "rival")
+    scope = f", against this run's {rivals}" if judged.verdict == "supported" else ""
+    return sentences(f"“{judged.claim.text}”: {judged.verdict}{scope}.", judged.caveat)
 
 
 def _merging(run: Run, aggregation: str) -> str:
