@@ -49,8 +49,12 @@ KINDS = {
 }
 
 
-def builder(kind: str) -> Callable[..., Table | Figure]:
-    """The function `(run, **options)` that makes this kind, or raises `Missing`."""
+def check_kind(kind: str) -> None:
     if kind not in KINDS:
         raise unknown("kind of artefact", kind, KINDS)
+
+
+def builder(kind: str) -> Callable[..., Table | Figure]:
+    """The function `(run, **options)` that makes this kind, or raises `Missing`."""
+    check_kind(kind)
     return resolve_name(KINDS[kind])

@@ -27,6 +27,11 @@ class Executor:
         self.timings: list[tuple[str, float]] = []
         self._deaths: Counter[str] = Counter()
 
+    @property
+    def culprits(self) -> list[tuple[Step, Failure]]:
+        """The steps that failed by their own fault, each once."""
+        return list(dict.fromkeys(self.failures.values()))
+
     def missing(self, targets: Iterable[Step]) -> dict[str, Step]:
         """What has to be computed for `targets`; each step comes after those that it needs."""
         found: dict[str, Step] = {}

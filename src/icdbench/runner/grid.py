@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from icdbench.errors import InputError, unknown
+from icdbench.errors import InputError
 from icdbench.files import read_json, write_json, write_text
 from icdbench.registry import KINDS, TEXT
-from icdbench.report.catalogue import KINDS as ARTEFACT_KINDS
+from icdbench.report.catalogue import check_kind
 from icdbench.runner.blueprint import Part
 from icdbench.runner.extras import Extra, extras
 from icdbench.runner.job import Job
 from icdbench.runner.plan import Ground
 from icdbench.runner.progress import console
+from icdbench.runner.revisit import INPUTS
 from icdbench.runner.search import Search
 from icdbench.runner.session import Session
 from icdbench.runner.step import Step
@@ -26,8 +27,7 @@ from icdbench.suites.schema import Component, Suite
 def check_models(suite: Suite, folders: Sequence[Path]) -> Suite:
     """Build and try every model. Classifiers that read text are paired with the text itself."""
     for artefact in suite.artefacts.values():
-        if artefact.kind not in ARTEFACT_KINDS:
-            raise unknown("kind of artefact", artefact.kind, ARTEFACT_KINDS)
+        check_kind(artefact.kind)
     for name in suite.classifiers:
         part = Part(suite, "classifier", name, folders)
         if not part.component.on and reads_text(part):
@@ -83,8 +83,8 @@ def run_grid(session: Session, cells: list[Cell] | None = None, job: type[Job] =
     entries = [_entry(session, job) for job in jobs]
     findings = _collect(session, list(extras(searched)))
     _store(session, entries, findings)
-    culprits = dict.fromkeys(executor.failures.values())
-    return list(dict.fromkeys(f"{step.name}: {failure.message}" for step, failure in culprits))
+    problems = (f"{step.name}: {failure.message}" for step, failure in executor.culprits)
+    return list(dict.fromkeys(problems))
 
 
 def _error(session: Session, steps: list[Step]) -> str | None:
@@ -129,7 +129,7 @@ def _store(session: Session, entries: list[store.Entry], findings: dict[str, Any
             else:
                 store.write_detail(folder, name, value)
 
-        paths = {name: getattr(request, name) for name in ("data", "transfer", "vectors")}
+        paths = {name: getattr(request, name) for name in INPUTS}
         earlier = read_json(private / "sources.json") if (private / "sources.json").exists() else {}
         folders = [str(path.resolve()) for path in request.folders] + earlier.get("folders", [])
         store.update_json(
@@ -141,7 +141,7 @@ def _store(session: Session, entries: list[store.Entry], findings: dict[str, Any
         )
         if session.executor.timings:
             write_json(private / "timings.json", session.executor.timings)
-        culprits = dict.fromkeys(session.executor.failures.values())
+        culprits = session.executor.culprits
         write_text(private / "errors.log", "".join(f"{s.name}\n{f.trace}\n" for s, f in culprits))
 
         for record in store.write_cells(folder, session.manifest, entries):
