@@ -14,7 +14,7 @@ from icdbench.datasets import texts
 from icdbench.datasets.admissions import admission_facts
 from icdbench.datasets.diagnoses import SYSTEMS
 from icdbench.datasets.filters import Funnel, Mask, filter_encounters, filter_notes
-from icdbench.datasets.layouts import detect
+from icdbench.datasets.layouts import Layout, detect
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.source import Source, ranks
 
@@ -51,18 +51,20 @@ class Cohort:
     facts: dict[str, Any]
 
 
-def load_cohort(path: Path | str, data: DataSettings, cohort: CohortSettings) -> Cohort:
+def load_cohort(path: Path | str | Layout, data: DataSettings, cohort: CohortSettings) -> Cohort:
     """Read the source at `path`, whatever its layout, and apply the cohort's filters."""
     return _load(path, data, cohort, labelled=True)
 
 
-def read_notes(path: Path | str, data: DataSettings, cohort: CohortSettings) -> Cohort:
+def read_notes(path: Path | str | Layout, data: DataSettings, cohort: CohortSettings) -> Cohort:
     """Like `load_cohort`, for notes that have no codes yet. A table needs only ``text``."""
     return _load(path, data, cohort, labelled=False)
 
 
-def _load(path: Path | str, data: DataSettings, settings: CohortSettings, labelled: bool) -> Cohort:
-    layout = detect(path)
+def _load(
+    path: Path | str | Layout, data: DataSettings, settings: CohortSettings, labelled: bool
+) -> Cohort:
+    layout = path if isinstance(path, Layout) else detect(path)
     # Among labels that are not ICD codes, a row with none is a negative case, not an uncoded one.
     if not labelled or (layout.name == "table" and data.code_system == "none"):
         settings = settings.model_copy(update={"require_codes": "none"})

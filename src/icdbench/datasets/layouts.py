@@ -7,20 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from icdbench.datasets.file_names import Files, only, tables_named
+from icdbench.datasets.table_files import find_table
 from icdbench.errors import InputError
 
-FORMATS = {
-    **dict.fromkeys([".csv", ".tsv", ".txt", ".tab", ".psv"], "delimited"),
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "json_lines"),
-    **dict.fromkeys([".parquet", ".pq"], "parquet"),
-    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "workbook"),
-}
 CODIESP_SPLITS = ("train", "dev", "test")
 MARKER = "SYNTHETIC.json"
 MIMIC_TABLES = ("admissions", "patients", "diagnoses_icd")
 MIMIC_DEPTH = 3  # as wget leaves it: mimiciv/3.1/hosp beside mimic-iv-note/2.2/note
-
-Files = dict[str, Path]
 
 
 @dataclass(frozen=True)
@@ -34,43 +28,13 @@ class Layout:
     raised: list[str]  # synthetic labels that were made more frequent
 
 
-def format_of(path: Path) -> str | None:
-    """The module of `icdbench.datasets.formats` that reads this file."""
-    return FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
-
-
-def _tables_named(stem: str, folder: Path) -> list[Path]:
-    spelt = "".join(f"[{letter}{letter.upper()}]" for letter in stem)
-    return [
-        path
-        for path in sorted(folder.glob(f"{spelt}.*"))
-        if format_of(path) and path.name.lower().removesuffix(".gz").count(".") == 1
-    ]
-
-
-def _only(paths: list[Path], root: Path) -> Path:
-    if len(paths) > 1:
-        names = " and ".join(str(path.relative_to(root)) for path in paths[:2])
-        raise InputError(f"{root} holds both {names}. Give a folder that holds one of them.")
-    return paths[0]
-
-
-def _find_table(path: Path) -> Files:
-    if not path.is_dir():
-        return {"notes": path} if format_of(path) else {}
-    found = {role: _tables_named(role, path) for role in ("notes", "diagnoses")}
-    if not found["notes"]:
-        return {}
-    return {role: _only(paths, path) for role, paths in found.items() if paths}
-
-
 def _find_codiesp(path: Path) -> Files:
     if not path.is_dir():
         return {"zip": path} if path.suffix.lower() == ".zip" and _is_codiesp_zip(path) else {}
     marks = list(path.glob("train/trainD.tsv")) or sorted(path.glob("*/train/trainD.tsv"))
     if not marks:
         return {}
-    root = _only(marks, path).parents[1]
+    root = only(marks, path).parents[1]
     return {
         file.relative_to(root).as_posix(): file
         for split in CODIESP_SPLITS
@@ -95,10 +59,10 @@ def _nearest(stem: str, root: Path) -> Path | None:
             # Beside an unpacked copy, prefer the archive: its checksum shows a cut.
             max(tables, key=lambda table: table.suffix.lower() == ".gz")
             for folder in folders
-            if (tables := _tables_named(stem, folder))
+            if (tables := tables_named(stem, folder))
         ]
         if found:
-            return _only(found, root)
+            return only(found, root)
     return None
 
 
@@ -120,7 +84,7 @@ def _find_mimic(path: Path, notes_name: str) -> Files:
 
 # Each name is a module of icdbench.datasets.readers. The first layout found wins.
 FINDERS: dict[str, Callable[[Path], Files]] = {
-    "table": _find_table,
+    "table": find_table,
     "codiesp": _find_codiesp,
     "mimic3": lambda path: _find_mimic(path, "noteevents"),
     "mimic4": lambda path: _find_mimic(path, "discharge"),
@@ -154,7 +118,7 @@ def _unrecognised(path: Path) -> InputError:
     )
 
 
-def detect(path: Path | str) -> Layout:
+def detect(path: Path | str, dataset: str | None = None) -> Layout:
     """Recognise the source at `path`, or raise an `InputError` that says what is missing."""
     path = Path(path)
     try:

@@ -15,8 +15,8 @@ from isal import isal_zlib
 from numpy.typing import ArrayLike
 
 from icdbench.datasets.columns import ROW, Columns
+from icdbench.datasets.file_names import FORMATS, format_of
 from icdbench.datasets.formats.common import TEXT
-from icdbench.datasets.layouts import FORMATS, format_of
 from icdbench.datasets.settings import DataSettings
 from icdbench.errors import InputError
 

@@ -93,13 +93,13 @@ def _error(session: Session, steps: list[Step]) -> str | None:
     return next((f"{step.name}: {failure.brief}" for step, failure in culprits), None)
 
 
-def _entry(session: Session, job: Job) -> store.Entry:
+def _entry(session: Session, job: Job) -> store.CellResult:
     result, evaluated, resampled = session.executor.result, job.outcome(), job.resample_rows()
     if error := _error(session, [*job.search_steps, evaluated, resampled or evaluated]):
-        return store.Entry(job.record(None, error))
+        return store.CellResult(job.record(None, error))
     outcome = result(evaluated)
     rows = [*outcome.results, *job.search_rows(result), *(result(resampled) if resampled else [])]
-    return store.Entry(job.record(outcome.scores), outcome.scores, rows, outcome.intervals)
+    return store.CellResult(job.record(outcome.scores), outcome.scores, rows, outcome.intervals)
 
 
 def _collect(session: Session, wanted: list[Extra]) -> dict[str, Any]:
@@ -116,19 +116,10 @@ def _collect(session: Session, wanted: list[Extra]) -> dict[str, Any]:
     return found
 
 
-def _store(session: Session, entries: list[store.Entry], findings: dict[str, Any]) -> None:
+def _store(session: Session, entries: list[store.CellResult], findings: dict[str, Any]) -> None:
     folder, study, request = session.folder, session.study, session.request
     private = folder / "private"
     with store.locked(folder):
-        store.write_documents(folder, study.documents, study.truth)
-        summary = study.summary | findings["summary"]
-        store.update_json(folder / "summary.json", summary, ("merging", "embeddings"))
-        for name, value in findings["details"].items():
-            if name == "topics":
-                store.update_json(private / "details" / "topics.json", value, ())
-            else:
-                store.write_detail(folder, name, value)
-
         paths = {name: getattr(request, name) for name in INPUTS}
         earlier = read_json(private / "sources.json") if (private / "sources.json").exists() else {}
         folders = [str(path.resolve()) for path in request.folders] + earlier.get("folders", [])
@@ -144,5 +135,14 @@ def _store(session: Session, entries: list[store.Entry], findings: dict[str, Any
         culprits = session.executor.culprits
         write_text(private / "errors.log", "".join(f"{s.name}\n{f.trace}\n" for s, f in culprits))
 
-        for record in store.write_cells(folder, session.manifest, entries):
+        summary = study.summary | findings["summary"]
+        for record in store.write_run(
+            folder,
+            session.manifest,
+            entries,
+            study.documents,
+            study.truth,
+            summary,
+            findings["details"],
+        ):
             console.print(f"Replaced {record.cell.name}: its definition or its code has changed.")

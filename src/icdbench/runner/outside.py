@@ -10,10 +10,10 @@ from icdbench.datasets.columns import ROW
 from icdbench.datasets.tables import read_table
 from icdbench.errors import InputError
 from icdbench.runner.fingerprints import fingerprint
-from icdbench.runner.scoring import Judge
-from icdbench.runs.folder import Entry, locked, write_cells
+from icdbench.runs.folder import CellResult, locked, write_cells
 from icdbench.runs.records import OUTSIDE, Cell, CellRecord, Scores
 from icdbench.runs.run import Run
+from icdbench.stats.answer_key import AnswerKey
 
 ID = "document_id"
 # Columns that a table made from the export may still have.
@@ -42,13 +42,13 @@ def add_scores(run: Run, name: str, path: Path, threshold: float | None, replace
     order = [*run.summary["cohorts"][cohort]["splits"], "transfer"]
     rows = {part: np.flatnonzero(split == part) for part in order if part != "train"}
     splits = {part: Scores(r, scores[r], predictions[r]) for part, r in rows.items() if len(r)}
-    judge = Judge(run.truth, run.groups, run.labels, run.suite.empty_column)
+    judge = AnswerKey(run.truth, run.groups, run.labels, run.suite.empty_column)
     outcome = judge.outcome(splits, run.suite.stats.draws, run.suite.seed)
     titles = {"aggregation": "Outside", "embedding": "Outside", "classifier": name}
     record = CellRecord(cell=cell, key=fingerprint([name, splits]), titles=titles)
     with locked(run.path):
         write_cells(
-            run.path, run.manifest, [Entry(record, splits, outcome.results, outcome.intervals)]
+            run.path, run.manifest, [CellResult(record, splits, outcome.results, outcome.intervals)]
         )
     return cell
 

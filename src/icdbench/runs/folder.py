@@ -26,7 +26,7 @@ from icdbench.suites.layers import flatten
 
 
 @dataclass(frozen=True)
-class Entry:
+class CellResult:
     """A cell as it is stored. Rows leave out the columns that name the cell."""
 
     record: CellRecord
@@ -73,7 +73,27 @@ def _require_same_run(folder: Path, manifest: Manifest) -> None:
         )
 
 
-def write_documents(folder: Path, documents: pd.DataFrame, truth: np.ndarray) -> None:
+def write_run(
+    folder: Path,
+    manifest: Manifest,
+    entries: list[CellResult],
+    documents: pd.DataFrame,
+    truth: np.ndarray,
+    summary: dict[str, Any],
+    details: dict[str, Any],
+) -> list[CellRecord]:
+    """Store what a run computed, under `locked`. Returns the records of the cells it replaced."""
+    _write_documents(folder, documents, truth)
+    update_json(folder / "summary.json", summary, ("merging", "embeddings"))
+    for name, value in details.items():
+        if name == "topics":
+            update_json(folder / "private" / "details" / "topics.json", value, ())
+        else:
+            write_detail(folder, name, value)
+    return write_cells(folder, manifest, entries)
+
+
+def _write_documents(folder: Path, documents: pd.DataFrame, truth: np.ndarray) -> None:
     with atomic(folder / "private" / "documents.parquet") as partial:
         documents.to_parquet(partial, index=False)
     with atomic(folder / "private" / "truth.npy") as partial:
@@ -90,7 +110,7 @@ def update_json(path: Path, value: dict[str, Any], tables: tuple[str, ...]) -> N
     write_json(path, old | value | {t: old.get(t, {}) | value.get(t, {}) for t in tables})
 
 
-def write_cells(folder: Path, manifest: Manifest, entries: list[Entry]) -> list[CellRecord]:
+def write_cells(folder: Path, manifest: Manifest, entries: list[CellResult]) -> list[CellRecord]:
     """Add cells to the run, in place of any of the same name. Returns those that it replaced."""
     stored = read_manifest(folder)
     # A new run forgets earlier failures, which hold nothing and may be of models since removed.

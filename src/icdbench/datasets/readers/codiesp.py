@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from icdbench.datasets.columns import ROW
 from icdbench.datasets.diagnoses import read_codes
+from icdbench.datasets.file_names import Files
 from icdbench.datasets.formats.common import TEXT
-from icdbench.datasets.layouts import CODIESP_SPLITS, Files
+from icdbench.datasets.layouts import CODIESP_SPLITS
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.source import Source, funnel_step, positions
 from icdbench.datasets.tables import Sheet

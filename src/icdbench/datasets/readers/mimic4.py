@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from icdbench.datasets import cells
 from icdbench.datasets.columns import Columns
 from icdbench.datasets.dates import times
-from icdbench.datasets.layouts import Files
+from icdbench.datasets.file_names import Files
 from icdbench.datasets.readers import mimic
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.source import Selection, Source, ranks, stream_notes

@@ -11,8 +11,8 @@ from icdbench.datasets import cells, texts
 from icdbench.datasets.columns import Columns
 from icdbench.datasets.dates import times
 from icdbench.datasets.diagnoses import read_codes
+from icdbench.datasets.file_names import Files
 from icdbench.datasets.join import JOINT, KEYS, join_codes
-from icdbench.datasets.layouts import Files
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.source import (
     Source,

@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from icdbench.datasets.layouts import MARKER, format_of
+from icdbench.datasets.file_names import format_of
+from icdbench.datasets.layouts import MARKER
 from icdbench.datasets.synthetic.mimic import write_mimic
 from icdbench.datasets.synthetic.outpatient import write_outpatient
 from icdbench.datasets.synthetic.request import Request

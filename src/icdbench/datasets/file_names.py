@@ -1,0 +1,35 @@
+"""What a file's name says about it."""
+
+from pathlib import Path
+
+from icdbench.errors import InputError
+
+FORMATS = {
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".tab", ".psv"], "delimited"),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "json_lines"),
+    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "workbook"),
+}
+
+Files = dict[str, Path]  # by role
+
+
+def format_of(path: Path) -> str | None:
+    """The module of `icdbench.datasets.formats` that reads this file."""
+    return FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+
+
+def tables_named(stem: str, folder: Path) -> list[Path]:
+    spelt = "".join(f"[{letter}{letter.upper()}]" for letter in stem)
+    return [
+        path
+        for path in sorted(folder.glob(f"{spelt}.*"))
+        if format_of(path) and path.name.lower().removesuffix(".gz").count(".") == 1
+    ]
+
+
+def only(paths: list[Path], root: Path) -> Path:
+    if len(paths) > 1:
+        names = " and ".join(str(path.relative_to(root)) for path in paths[:2])
+        raise InputError(f"{root} holds both {names}. Give a folder that holds one of them.")
+    return paths[0]

@@ -1,0 +1,60 @@
+"""From a model's scores to its rows of results.csv and intervals.csv."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from icdbench.evaluation.metrics import score_table
+from icdbench.runs.records import CV, Scores, belongs
+from icdbench.stats.intervals import interval_table
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A model's scores by split, with the metrics and intervals that follow from them."""
+
+    scores: dict[str, Scores]
+    results: list[tuple[Any, ...]]  # variant, resample, split, label, metric, value
+    intervals: list[tuple[Any, ...]]  # split, label, metric, value, low, high, draws
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """Everything that metrics need besides a model's scores.
+
+    Attributes
+    ----------
+    truth, groups : ndarray
+        The labels and the group number of every document.
+    labels : list of str
+        The name of each column of `truth`.
+    empty_column : bool
+        Whether the ``paper_*`` metrics count a twentieth, empty label.
+    """
+
+    truth: np.ndarray
+    groups: np.ndarray
+    labels: list[str]
+    empty_column: bool
+
+    def metrics(self, scored: Scores) -> list[tuple[str, str, float]]:
+        """The label, metric and value of every metric on one split."""
+        truth = self.truth[scored.rows]
+        return score_table(truth, scored.scores, scored.predictions, self.labels, self.empty_column)
+
+    def outcome(self, splits: dict[str, Scores], draws: int, seed: int) -> Outcome:
+        """Every metric on each of `splits`, and intervals from `draws` bootstrap draws."""
+        rows = [("", "", name, *row) for name, s in splits.items() for row in self.metrics(s)]
+        return Outcome(splits, rows, self._intervals(splits, draws, seed))
+
+    def _intervals(self, splits: dict[str, Scores], draws: int, seed: int) -> list[tuple[Any, ...]]:
+        rows = []
+        for split in (CV, "test", "transfer"):
+            parts = [scored for name, scored in splits.items() if belongs(name, split)]
+            if parts:
+                table = interval_table(
+                    self.truth, self.groups, parts, self.labels, self.empty_column, draws, seed
+                )
+                rows += [(split, *row) for row in table]
+        return rows
