@@ -1,20 +1,10 @@
 """format-1.zip holds a synthetic run and its suite file, which every release must open."""
 
-import zipfile
-from pathlib import Path
-
 import pytest
 from sklearn.metrics import roc_auc_score
 
 import icdbench
 from icdbench.suites.resolve import resolve
-
-
-@pytest.fixture
-def stored(tmp_path):
-    with zipfile.ZipFile(Path(__file__).with_name("format-1.zip")) as archive:
-        archive.extractall(tmp_path)
-    return icdbench.load(tmp_path / "run")
 
 
 def test_every_cells_scores_give_its_stored_results(stored):

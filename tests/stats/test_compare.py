@@ -5,7 +5,6 @@ from sklearn.metrics import roc_auc_score
 
 from icdbench.errors import InputError
 from icdbench.stats import question
-from icdbench.stats.cells import find_cell
 from icdbench.stats.compare import against_best, compare
 from icdbench.stats.ranks import rank_cells
 
@@ -72,8 +71,8 @@ def test_cohorts_are_compared_on_the_rows_that_both_scored(make_run, design):
     assert result.value_a == pytest.approx(np.mean(expected))
     assert result.significant
     assert result.title_b.endswith("on cohort1")
-    assert find_cell(run, "logreg") == whole
-    assert find_cell(run, "cohort1/logreg") == small
+    assert run.cell("logreg") == whole
+    assert run.cell("cohort1/logreg") == small
 
 
 @pytest.mark.parametrize("design", ["holdout", "cv"])
@@ -144,7 +143,7 @@ def test_names_of_cells(make_run):
         ("bow", "all/naive/bow/logreg"),
         ("fuzzy/bow/logreg", "all/fuzzy/bow/logreg"),
     ]:
-        assert find_cell(run, text).name == name
+        assert run.cell(text).name == name
     for text, message in [
         ("logreg", "Choose from: naive/tfidf/logreg, naive/bow/logreg"),
         ("tfidf/logrg", "Did you mean 'tfidf/logreg'"),
@@ -152,7 +151,7 @@ def test_names_of_cells(make_run):
         ("mlp", "failed"),
     ]:
         with pytest.raises(InputError, match=message):
-            find_cell(run, text)
+            run.cell(text)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from icdbench.evaluation.tally import Tally
 
 ALL = "all"  # the label under which results for all labels together are filed
+MACRO_METRICS = ["auroc_macro", "auprc_macro", "f1_macro"]  # shown beside a suite's own metric
 
 
 @dataclass(frozen=True)

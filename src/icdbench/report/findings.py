@@ -4,12 +4,11 @@ from math import isnan
 
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.registry import FLOOR
-from icdbench.report.lookup import cohort_counts, constant_cells, estimate, ranked
+from icdbench.report.lookup import cohort_counts, constant_cells, estimate
 from icdbench.report.numbers import with_interval
 from icdbench.report.wording import listed, merging_note, outside_note, plural, scored_on, sentences
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
-from icdbench.stats.cells import whole_cohort
 from icdbench.stats.claims import Verdict, judge
 from icdbench.stats.compare import against_best
 
@@ -18,7 +17,7 @@ RARE = 10
 
 def findings(run: Run) -> list[str]:
     """The leader and its rivals, the claims' verdicts, and whatever should temper them."""
-    cells = ranked(run) if whole_cohort(run) else []
+    cells = run.ranked()
     found = [
         _leader(run, cells),
         _rivals(run, cells),

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from functools import lru_cache
-from math import isnan, nan
+from math import nan
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -11,11 +11,9 @@ from icdbench.evaluation.catalogue import ALL, METRICS
 from icdbench.report.artefacts import Missing
 from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell, belongs
 from icdbench.runs.run import Run
-from icdbench.stats.cells import whole_cohort
 from icdbench.stats.comparison import Comparison
 
 PAPER_METRICS = [name for name in METRICS if name.startswith("paper_")]
-MACRO_METRICS = ["auroc_macro", "auprc_macro", "f1_macro"]
 
 
 class Estimate(NamedTuple):
@@ -58,7 +56,7 @@ def headline_results(run: Run) -> pd.DataFrame:
 
 def cells_of(run: Run, aggregation: str | None = None) -> list[Cell]:
     """The finished cells of the whole cohort: one aggregation's, or else the distinct ones."""
-    cells = whole_cohort(run)
+    cells = run.models
     if aggregation is not None:
         cells = [cell for cell in run.cells if cell.cohort == run.cohorts[-1]]
         if aggregation not in {cell.aggregation for cell in cells}:
@@ -69,16 +67,9 @@ def cells_of(run: Run, aggregation: str | None = None) -> list[Cell]:
     return cells
 
 
-def ranked(run: Run) -> list[Cell]:
-    """The whole cohort's distinct cells, best first by the suite's metric."""
-    metric = run.suite.stats.metric
-    sign = -1 if METRICS[metric].higher_is_better else 1
-
-    def rank(cell: Cell) -> tuple[bool, float]:
-        value = estimate(run, cell, metric).value
-        return (True, 0) if isnan(value) else (False, sign * value)
-
-    return sorted(cells_of(run), key=rank)
+def ranked_or_missing(run: Run) -> list[Cell]:
+    """`Run.ranked`, for an artefact that cannot be made without a model."""
+    return run.ranked(cells_of(run))
 
 
 @lru_cache(maxsize=1)

@@ -3,11 +3,10 @@
 from urllib.parse import quote
 
 from icdbench.evaluation.catalogue import METRICS
-from icdbench.report.lookup import estimate, ranked
+from icdbench.report.lookup import estimate
 from icdbench.report.numbers import count, decimal
 from icdbench.report.wording import data_name
 from icdbench.runs.run import Run
-from icdbench.stats.cells import whole_cohort
 
 
 def named_values(run: Run) -> dict[str, str]:
@@ -18,13 +17,13 @@ def named_values(run: Run) -> dict[str, str]:
     }
     values |= {
         "Labels": count(len(run.labels)).text,
-        "Models": count(len(whole_cohort(run))).text,
+        "Models": count(len(run.models)).text,
         "Data": data_name(run.manifest.data),
         "Protocol": run.suite.protocol,
         "Metric": METRICS[metric].title,
     }
-    if whole_cohort(run):
-        best = ranked(run)[0]
+    if run.models:
+        best = run.ranked()[0]
         score, low, high = map(decimal, estimate(run, best, metric))
         values |= {
             "BestModel": run.title(best),

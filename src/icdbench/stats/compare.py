@@ -15,7 +15,6 @@ from icdbench.errors import InputError
 from icdbench.evaluation.catalogue import ALL
 from icdbench.runs.records import CV, Cell, belongs
 from icdbench.runs.run import Run
-from icdbench.stats.cells import whole_cohort
 from icdbench.stats.comparison import Comparison
 from icdbench.stats.holm import holm
 from icdbench.stats.question import Question, ask
@@ -35,7 +34,7 @@ def compare(
     ----------
     run : Run
     a, b : Cell
-        See `icdbench.stats.cells.find_cell`.
+        See `Run.cell`.
     metric : str, optional
         By default, the one that ranks the suite's models.
     label : str
@@ -91,11 +90,10 @@ def against_best(
     The other parameters are those of `compare`.
     """
     question = ask(run, metric, label, split)
-    members = _scored(question, whole_cohort(run) if cells is None else cells)
+    members = _scored(question, run.models if cells is None else cells)
     if not members:
         return Standings(None, {}, "No test was possible.")
-    choose = max if question.metric.higher_is_better else min
-    best = choose(members, key=lambda cell: np.nanmean(question.values[cell]))
+    best = run.ranked(members, question.split, question.metric_name, label)[0]
     family = _family(question, members)
     rivals = {run.computation(cell): family.compare(best, cell) for cell in members if cell != best}
     comparisons = {

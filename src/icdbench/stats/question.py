@@ -4,11 +4,10 @@ from functools import cached_property, lru_cache
 from math import ceil
 
 import numpy as np
-import pandas as pd
 
 from icdbench.errors import InputError, unknown
 from icdbench.evaluation.catalogue import ALL, METRICS, find_metric
-from icdbench.runs.records import CELL_COLUMNS, CV, Cell, belongs
+from icdbench.runs.records import CELL_COLUMNS, CV, Cell
 from icdbench.runs.run import Run
 from icdbench.stats.bootstrap import Estimate, bootstrap
 from icdbench.stats.delong import Placements, delong
@@ -16,13 +15,6 @@ from icdbench.stats.differences import Difference, corrected_t, paired_bootstrap
 from icdbench.stats.pairing import Pairing, Side
 
 MAX_DRAWS = 20_000  # a family that would need more gets normal tails
-
-
-def main_results(run: Run, metric: str, split: str) -> pd.DataFrame:
-    """A metric's rows of results.csv, without searches and refits; for "cv", every fold's."""
-    rows = run.results[run.results["metric"] == metric]
-    in_split = rows["split"].map(lambda name: belongs(name, split)).astype(bool)
-    return rows[in_split & (rows["variant"] == "") & (rows["resample"] == "")]
 
 
 class Question:
@@ -48,7 +40,7 @@ class Question:
     @cached_property
     def values(self) -> dict[Cell, np.ndarray]:
         """For each cell that scored the split, its value there, or in each fold."""
-        rows = main_results(self.run, self.metric_name, self.split)
+        rows = self.run.main_results(self.metric_name, self.split)
         rows = rows[rows["label"] == self.label]
         table = rows.pivot(index=CELL_COLUMNS, columns="split", values="value")
         return dict(zip(map(Cell._make, table.index), table.to_numpy(), strict=True))

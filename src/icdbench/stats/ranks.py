@@ -3,9 +3,8 @@
 from icdbench.evaluation.catalogue import find_metric
 from icdbench.runs.records import CELL_COLUMNS, Cell
 from icdbench.runs.run import Run
-from icdbench.stats.cells import titles, whole_cohort
+from icdbench.stats.cells import titles
 from icdbench.stats.friedman import RankTest, can_rank, friedman
-from icdbench.stats.question import main_results
 
 
 def rank_cells(
@@ -18,10 +17,10 @@ def rank_cells(
     """
     name = (metric or run.suite.stats.metric).removesuffix("_macro")
     chosen = find_metric(name)
-    rows = main_results(run, name, split or run.headline_split)
+    rows = run.main_results(name, split)
     block, blocks = ("label", "labels") if chosen.per_label else ("split", "folds")
     table = rows.pivot_table("value", index=block, columns=CELL_COLUMNS)
-    cells = whole_cohort(run) if cells is None else cells
+    cells = run.models if cells is None else cells
     ranked = run.without_repeats(cell for cell in cells if cell in table.columns)
     table = table[ranked].set_axis(titles(run, ranked), axis=1).rename_axis(blocks)
     if not can_rank(table):

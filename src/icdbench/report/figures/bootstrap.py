@@ -7,7 +7,6 @@ from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import Legend, plain, width_for
 from icdbench.report.figures.choices import (
     MOST_MODELS,
-    best_first,
     in_suite_order,
     labels_note,
     models_note,
@@ -25,7 +24,7 @@ _PANELS = {"A": "auroc", "B": "auprc"}
 def build(run: Run) -> Figure:
     rows = run.results[run.results["resample"] != ""]
     by_cell = {Cell(*key): part for key, part in rows.groupby(CELL_COLUMNS)}
-    candidates = best_first(run, by_cell)
+    candidates = run.ranked(by_cell)
     if not candidates:
         raise Missing(
             "The run has no training bootstrap: it needs a hold-out design and resamples."

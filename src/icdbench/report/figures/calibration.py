@@ -11,7 +11,7 @@ from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import SquareGrid
 from icdbench.report.figures.lettering import fit
 from icdbench.report.figures.style import PALE, PALETTE, SMALL_TYPE, Properties, look
-from icdbench.report.lookup import ranked
+from icdbench.report.lookup import ranked_or_missing
 from icdbench.report.wording import sentences
 from icdbench.runs.records import CV, Cell
 from icdbench.runs.run import Run
@@ -57,7 +57,7 @@ def _of_cell(run: Run, cell: Cell) -> Reliability | None:
 
 
 def build(run: Run) -> Figure:
-    models = ranked(run)
+    models = ranked_or_missing(run)
     defined = ((cell, bins) for cell in models if (bins := _of_cell(run, cell)))
     shown = dict(islice(defined, len(PALETTE)))
     if not shown:

@@ -1,23 +1,13 @@
 """Which models and labels a figure has room for, and the words that say so."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from icdbench.evaluation.catalogue import METRICS
-from icdbench.report.lookup import cohort_counts, ranked
+from icdbench.report.lookup import cohort_counts
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 
 MOST_MODELS, MOST_LABELS = 6, 8
-
-
-def best_first(run: Run, cells: Iterable[Cell]) -> list[Cell]:
-    """The distinct ones of `cells`, by their model's rank on the whole cohort."""
-    place = {cell[1:]: i for i, cell in enumerate(ranked(run))}
-    wanted = set(cells)
-    distinct = [cell for cell in run.distinct if cell in wanted]
-    return sorted(distinct, key=lambda cell: place.get(cell[1:], len(place)))
 
 
 def in_suite_order(run: Run, cells: list[Cell]) -> list[Cell]:

@@ -12,7 +12,6 @@ from icdbench.report.figures.lettering import fit, inches
 from icdbench.report.figures.style import PAGE, SMALL_TYPE, Properties, look
 from icdbench.report.wording import sentences
 from icdbench.runs.run import Run
-from icdbench.stats.cells import whole_cohort
 from icdbench.stats.ranks import rank_cells
 
 _MOST_MODELS = 16
@@ -26,7 +25,7 @@ def build(run: Run) -> Figure:
     if test is None:
         raise Missing("Ranking needs 3 models, and 2 labels or folds on which all have a score.")
     ranks, difference = test.mean_ranks.iloc[:_MOST_MODELS], test.critical_difference
-    cells = {name: cell for cell in whole_cohort(run) for name in (run.title(cell), cell.name)}
+    cells = {name: cell for cell in run.models for name in (run.title(cell), cell.name)}
     names = [fit(name, _NAME_ROOM, SMALL_TYPE) for name in ranks.index]
     bars = visible_bars(test.cliques, list(ranks.index))
     on_left = ceil(len(ranks) / 2)

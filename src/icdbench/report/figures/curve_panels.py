@@ -10,7 +10,6 @@ from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import PANELS_ACROSS, Legend, SquareGrid, say, width_for
 from icdbench.report.figures.choices import (
     MOST_MODELS,
-    best_first,
     in_suite_order,
     labels_note,
     models_note,
@@ -32,7 +31,7 @@ def curve_figure(
     run: Run, title: str, opening: str, cohorts: list[str], split: str, labels: list[str]
 ) -> Figure:
     """A lettered block of panels, one for each label, for each kind of curve and each cohort."""
-    candidates = best_first(run, (cell for cell in run.cells if cell.cohort == cohorts[-1]))
+    candidates = run.ranked(cell for cell in run.cells if cell.cohort == cohorts[-1])
     if not candidates:
         raise Missing("No model finished on this cohort.")
     models = in_suite_order(run, candidates[:MOST_MODELS])

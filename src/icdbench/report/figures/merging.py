@@ -8,7 +8,7 @@ from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import plain
 from icdbench.report.figures.lettering import fit
 from icdbench.report.figures.style import GREY, PAGE, SMALL_TYPE, look
-from icdbench.report.lookup import estimate, ranked
+from icdbench.report.lookup import estimate
 from icdbench.report.numbers import decimal
 from icdbench.report.wording import heading, merging_note, scored_on, sentences
 from icdbench.runs.records import OUTSIDE, Cell
@@ -25,7 +25,7 @@ def build(run: Run) -> Figure:
     if {aggregation in merges for aggregation in best} != {True, False}:
         raise Missing("It needs a model with merging and one without.")
     comparable = run.suite.labels.scheme == "groups"
-    floor = next((cell for cell in ranked(run) if cell.classifier == FLOOR), None)
+    floor = next((cell for cell in run.ranked() if cell.classifier == FLOOR), None)
     names = [_name(run, cell) for cell in best.values()]
     names += ["Published\nPurushotham et al. (2018)"] * comparable
 
@@ -66,7 +66,7 @@ def build(run: Run) -> Figure:
 
 
 def _best_by_aggregation(run: Run) -> dict[str, Cell]:
-    place = {run.computation(cell): i for i, cell in enumerate(ranked(run))}
+    place = {run.computation(cell): i for i, cell in enumerate(run.ranked())}
     cells = [c for c in run.cells if c.cohort == run.cohorts[-1] and c.aggregation != OUTSIDE]
     return {
         aggregation: min(

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.canvas import CHOSEN, Legend, plain
-from icdbench.report.figures.choices import best_first, in_suite_order
+from icdbench.report.figures.choices import in_suite_order
 from icdbench.report.figures.lettering import fit
 from icdbench.report.figures.style import COLUMN, PAGE, PALETTE, SMALL_TYPE, look
 from icdbench.report.wording import heading, search_note, sentences
@@ -24,9 +24,9 @@ def build(run: Run) -> Figure:
     if not found:
         raise Missing("No setting was searched, or no candidate could be scored.")
     profiles = dict(list(found.items())[:_MOST_PANELS])
-    searched = best_first(run, (cell for lines in profiles.values() for cell in lines))
+    searched = run.ranked(cell for lines in profiles.values() for cell in lines)
     # Each panel's own best comes first, so that none is left empty.
-    leaders = [best_first(run, lines)[0] for lines in profiles.values()]
+    leaders = [run.ranked(lines)[0] for lines in profiles.values()]
     cells = in_suite_order(run, list(dict.fromkeys(leaders + searched))[: len(PALETTE)])
 
     columns = min(len(profiles), 2)

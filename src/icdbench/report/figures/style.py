@@ -9,7 +9,6 @@ import matplotlib.style
 import seaborn
 
 from icdbench.registry import FLOOR
-from icdbench.report.lookup import ranked
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 
@@ -64,7 +63,7 @@ def look(run: Run, cell: Cell) -> dict[str, Any]:
 @lru_cache(maxsize=1)
 def _looks(run: Run) -> dict[tuple[str, ...], dict[str, Any]]:
     """Only so many colours can be told apart: the best models get them, and the rest are grey."""
-    order = sorted(ranked(run), key=lambda cell: cell.classifier == FLOOR)
+    order = sorted(run.ranked(), key=lambda cell: cell.classifier == FLOOR)
     # In the suite's order, so that a model keeps its colour when the ranking changes.
     order[: len(PALETTE)] = sorted(order[: len(PALETTE)], key=run.cells.index)
     looks = {}

@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from icdbench.errors import InputError
+from icdbench.evaluation.catalogue import MACRO_METRICS
 from icdbench.report.artefacts import Column, Missing, Row, Table
-from icdbench.report.lookup import MACRO_METRICS, cells_of, comparison_frame, estimate
+from icdbench.report.lookup import cells_of, comparison_frame, estimate
 from icdbench.report.numbers import UNDEFINED, number, p_value, with_interval
 from icdbench.report.wording import heading, scored_on
 from icdbench.runs.run import Run

@@ -2,7 +2,7 @@
 
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.artefacts import Column, Missing, Row, Table
-from icdbench.report.lookup import comparison_frame, ranked
+from icdbench.report.lookup import comparison_frame, ranked_or_missing
 from icdbench.report.numbers import number, p_value, percent, with_interval
 from icdbench.report.wording import heading
 from icdbench.runs.run import Run
@@ -11,7 +11,11 @@ from icdbench.stats.compare import against_best
 
 def build(run: Run) -> Table:
     standings, metric = against_best(run), run.suite.stats.metric
-    found = [standings.comparisons[cell] for cell in ranked(run) if cell in standings.comparisons]
+    found = [
+        standings.comparisons[cell]
+        for cell in ranked_or_missing(run)
+        if cell in standings.comparisons
+    ]
     if not found:
         raise Missing(f"It needs two models with values of {METRICS[metric].title}.")
     rows: list[Row] = [

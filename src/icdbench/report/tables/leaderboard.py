@@ -1,9 +1,9 @@
 """Every model of the whole cohort, best first."""
 
-from icdbench.evaluation.catalogue import METRICS
+from icdbench.evaluation.catalogue import MACRO_METRICS, METRICS
 from icdbench.report import grid
 from icdbench.report.artefacts import Column, Entry, Row, Table
-from icdbench.report.lookup import MACRO_METRICS, estimate, estimates_of, evaluations, ranked
+from icdbench.report.lookup import estimate, estimates_of, evaluations, ranked_or_missing
 from icdbench.report.numbers import count, embolden_best, number, with_interval
 from icdbench.report.wording import heading, scored_on, sentences, split_title
 from icdbench.runs.records import Cell
@@ -11,7 +11,7 @@ from icdbench.runs.run import Run
 
 
 def build(run: Run) -> Table:
-    cells, lead = ranked(run), run.suite.stats.metric
+    cells, lead = ranked_or_missing(run), run.suite.stats.metric
     metrics = list(dict.fromkeys([lead, *MACRO_METRICS, "f1_micro"]))
 
     def entry(cell: Cell, metric: str) -> Entry:

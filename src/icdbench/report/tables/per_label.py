@@ -2,7 +2,7 @@
 
 from icdbench.codes.groups import GROUPS
 from icdbench.report.artefacts import Column, Row, Table
-from icdbench.report.lookup import cohort_counts, estimate, estimates_of, ranked
+from icdbench.report.lookup import cohort_counts, estimate, estimates_of, ranked_or_missing
 from icdbench.report.numbers import count, with_interval
 from icdbench.report.wording import heading, scored_on
 from icdbench.runs.run import Run
@@ -11,7 +11,7 @@ _METRICS = ["auroc", "auprc", "f1", "precision", "recall"]
 
 
 def build(run: Run) -> Table:
-    cells = ranked(run)
+    cells = ranked_or_missing(run)
     best = cells[0]
     positives = cohort_counts(run, best.cohort, run.headline_split)["labels"]
     grouped = run.suite.labels.scheme == "groups"

@@ -2,9 +2,10 @@
 
 from functools import partial
 
+from icdbench.evaluation.catalogue import MACRO_METRICS
 from icdbench.report import grid
 from icdbench.report.artefacts import Column, Entry, Row, Table
-from icdbench.report.lookup import MACRO_METRICS, cells_of, estimate, estimates_of, evaluations
+from icdbench.report.lookup import cells_of, estimate, estimates_of, evaluations
 from icdbench.report.numbers import with_interval
 from icdbench.report.wording import (
     heading,
