@@ -151,11 +151,10 @@ def compare(
     split: str | None = None,
 ) -> Comparison:
     """Test whether two models of a run differ. Name each as "embedding/classifier", or less."""
-    from icdbench.stats.cells import find_cell
     from icdbench.stats.compare import compare as test
 
     loaded = load(run)
-    return test(loaded, find_cell(loaded, a), find_cell(loaded, b), metric, label, split)
+    return test(loaded, loaded.cell(a), loaded.cell(b), metric, label, split)
 
 
 def export(

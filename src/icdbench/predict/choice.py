@@ -9,7 +9,6 @@ from icdbench.predict.store import STORED
 from icdbench.registry import KINDS, TEXT
 from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell
 from icdbench.runs.run import Run
-from icdbench.stats.cells import find_cell, whole_cohort
 from icdbench.suites.resolve import vary
 from icdbench.suites.schema import Suite
 
@@ -22,14 +21,14 @@ def choose_cell(run: Run, name: str | None) -> Cell:
 
     The recommended model needs no search, so it is on offer even where the run did not score it.
     """
-    usable = [cell for cell in whole_cohort(run) if _is_storable(run.suite, cell)]
+    usable = [cell for cell in run.models if _is_storable(run.suite, cell)]
     recommended = [cell for cell in usable if cell.classifier == RECOMMENDED]
     if name is None and usable:
         return max(recommended or usable, key=lambda cell: _merit(run, cell))
     if name is None or (name == RECOMMENDED and not recommended):
         cell = Cell(run.cohorts[-1], "naive", TEXT, RECOMMENDED)
     else:
-        cell = find_cell(run, name)
+        cell = run.cell(name)
     if not _is_storable(run.suite, cell):
         names = ["/".join(other[1:]) for other in usable] + [RECOMMENDED] * (not recommended)
         raise InputError(
