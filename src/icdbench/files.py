@@ -1,9 +1,11 @@
 """Writing files so that a reader sees the old content or the new, never a part."""
 
+import filecmp
 import json
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,23 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def setting_aside(path: Path, tell: Callable[[str], None]) -> Iterator[Path]:
+    """Like `atomic`, but a file with other content, which a user may have edited, is kept too."""
+    with atomic(path) as partial:
+        yield partial
+        if path.exists() and not filecmp.cmp(path, partial, shallow=False):
+            kept = path.rename(next(name for name in numbered(path) if not name.exists()))
+            tell(f"{path.name} had been changed, and is kept as {kept.name}.")
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """scores.csv, scores-2.csv, scores-3.csv..."""
+    yield path
+    for number in count(2):
+        yield path.with_stem(f"{path.stem}-{number}")
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,4 +1,4 @@
-"""Range checks on an estimator's parameters, which the runner makes before any work."""
+"""Range checks on an estimator's parameters, which a run makes before any work."""
 
 from math import inf
 from numbers import Integral, Real
@@ -20,7 +20,8 @@ class Checked:
 
 def require_positive(what: str, value: Any, whole: bool = False) -> None:
     if not is_positive(value) or (whole and not isinstance(value, Integral)):
-        raise InputError(f"{what} must be a {'whole ' * whole}number above 0, not {value!r}.")
+        number = "whole number" if whole else "number"
+        raise InputError(f"{what} must be a {number} above 0, not {value!r}.")
 
 
 def is_positive(value: Any) -> bool:

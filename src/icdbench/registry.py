@@ -11,7 +11,8 @@ KINDS: tuple[Kind, ...] = ("aggregation", "embedding", "classifier")
 TEXT = "text"
 # The classifier that every other should beat.
 FLOOR = "majority"
-_MEMBERS = ["mlp", "logreg", "svm"]
+# What the 2019 paper's ensembles combine.
+USUAL_MEMBERS = ("mlp", "logreg", "svm")
 
 
 def _entry(target: str, title: str, **parameters: Any) -> dict[str, Any]:
@@ -49,8 +50,8 @@ _BUILT_IN: dict[Kind, dict[str, dict[str, Any]]] = {
         "logreg": _entry("classifiers.linear:LogisticOvR", "LR"),
         "svm": _entry("classifiers.svm:RbfSvm", "SVM"),
         "random-forest": _entry("classifiers.forest:Forest", "RF"),
-        "voting": _entry("classifiers.ensembles:Voting", "HVE", members=_MEMBERS),
-        "stacking": _entry("classifiers.ensembles:Stacking", "SE", members=_MEMBERS),
+        "voting": _entry("classifiers.ensembles:Voting", "HVE"),
+        "stacking": _entry("classifiers.ensembles:Stacking", "SE"),
         "mlknn": _entry("classifiers.neighbours:MlKnn", "ML-kNN"),
         FLOOR: _entry("classifiers.majority:Majority", "Majority"),
         "recommended": _entry(

@@ -1,6 +1,7 @@
 """Which disagreements between the model and the record are worth a coder's time."""
 
 from dataclasses import dataclass
+from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
@@ -24,9 +25,9 @@ class Cut:
 
     @classmethod
     def of(cls, top: int | None, min_score: float | None) -> "Cut":
-        if top is not None and not 1 <= top <= MAX_TOP:
+        if top is not None and not (isinstance(top, Integral) and 1 <= top <= MAX_TOP):
             raise InputError(f"--top must be from 1 to {MAX_TOP:,}.")
-        if min_score is not None and not 0 <= min_score <= 1:
+        if min_score is not None and not (isinstance(min_score, Real) and 0 <= min_score <= 1):
             raise InputError("--min-score is a probability: give a number from 0 to 1.")
         return cls(top or (DEFAULT_TOP if min_score is None else MAX_TOP), min_score or 0.0)
 

@@ -1,6 +1,5 @@
 """The scikit-learn interface that the classifiers have in common."""
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,6 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from icdbench.classifiers.records import Fold, FoldScores
 from icdbench.errors import InputError
 from icdbench.parameters import Checked
 
@@ -29,43 +27,40 @@ def _canonical(X: Any) -> Any:
     return X
 
 
-def varying_labels(Y: np.ndarray) -> np.ndarray:
-    """Which columns of a boolean matrix hold both values."""
-    return (Y[0] != Y).any(axis=0)
-
-
 class MultilabelClassifier(Checked, ClassifierMixin, BaseEstimator):
-    """Fits a 0/1 matrix with a column per label, or a 1-D target with two classes.
+    """Fits a 0/1 matrix with a column per label, or a 1-D target with two classes."""
 
-    A subclass gives ``_fit(X, Y)`` and ``_scores(X)``, both with a column per label.
-    """
+    _threshold = 0.5
+    _fewest_features = 1
 
-    _threshold = 0.0
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        """Which of the documents × labels `scores` are predicted."""
+        return scores > self._threshold
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from features X (documents × features) and y (documents × labels)."""
-        self._fit(*self._training_data(X, y))
-        return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Predicted labels, in the form that ``fit`` was given."""
-        positive = self._scores(self._query_data(X)) > self._threshold
-        if self.multilabel_:
-            return positive.astype(self.label_dtype_)
-        return np.where(positive[:, 0], self.classes_[-1], self.classes_[0])
-
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
-        raise NotImplementedError
-
-    def _scores(self, X: Any) -> np.ndarray:
-        raise NotImplementedError
-
-    def _training_data(self, X: Any, y: Any) -> tuple[Any, np.ndarray]:
+    def _training_data(
+        self, X: Any, y: Any, rows: np.ndarray | None = None
+    ) -> tuple[Any, np.ndarray, np.ndarray]:
+        """The checked matrix, its training rows, and their labels as booleans."""
         self._check_settings()
-        X, y = validate_data(self, X, y, multi_output=True, **_MATRIX)
-        return _canonical(X), self._label_matrix(y.toarray() if sparse.issparse(y) else y)
+        if rows is None:
+            X, y = validate_data(self, X, y, multi_output=True, **self._accepted())
+            X, rows = _canonical(X), np.arange(X.shape[0])
+        else:  # the whole matrix, which the run has checked
+            self.n_features_in_ = X.shape[1]
+        return X, rows, self._label_matrix(y)
 
-    def _label_matrix(self, y: np.ndarray) -> np.ndarray:
+    def _query_data(self, X: Any, rows: np.ndarray | None = None) -> tuple[Any, np.ndarray]:
+        check_is_fitted(self)
+        if rows is not None:
+            return X, rows
+        X = _canonical(validate_data(self, X, reset=False, **self._accepted()))
+        return X, np.arange(X.shape[0])
+
+    def _accepted(self) -> dict[str, Any]:
+        return _MATRIX | {"ensure_min_features": self._fewest_features}
+
+    def _label_matrix(self, y: Any) -> np.ndarray:
+        y = y.toarray() if sparse.issparse(y) else np.asarray(y)
         self.multilabel_ = y.ndim == 2
         self.label_dtype_ = y.dtype
         if self.multilabel_:
@@ -83,22 +78,17 @@ class MultilabelClassifier(Checked, ClassifierMixin, BaseEstimator):
             self.classes_ = np.array([0, 1], dtype=y.dtype)
         return (y == self.classes_[-1])[:, None]
 
-    def _query_data(self, X: Any) -> Any:
-        check_is_fitted(self)
-        return _canonical(validate_data(self, X, reset=False, **_MATRIX))
+    def _as_predictions(self, scores: np.ndarray) -> np.ndarray:
+        positive = self.decide(scores)
+        if self.multilabel_:
+            return positive.astype(self.label_dtype_)
+        return np.where(positive[:, 0], self.classes_[-1], self.classes_[0])
 
-    def _score_fold(self, fold: Fold, in_sample: bool) -> FoldScores:
-        """Fit and score. Overridden where a fold's shared work can be used."""
-        X = as_matrix(fold.X)
-        self.fit(X[fold.train], fold.y_train)
-        return self._answers(lambda rows: self._scores(X[rows]), fold, in_sample)
+    def _as_probabilities(self, positive: np.ndarray) -> np.ndarray:
+        return positive if self.multilabel_ else np.hstack([1 - positive, positive])
 
-    def _answers(
-        self, score_rows: Callable[[np.ndarray], np.ndarray], fold: Fold, in_sample: bool
-    ) -> FoldScores:
-        scores = score_rows(fold.test)
-        on_train = score_rows(fold.train) > self._threshold if in_sample else None
-        return FoldScores(scores, scores > self._threshold, on_train)
+    def _as_margins(self, margins: np.ndarray) -> np.ndarray:
+        return margins if self.multilabel_ else margins[:, 0]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -109,12 +99,27 @@ class MultilabelClassifier(Checked, ClassifierMixin, BaseEstimator):
         return tags
 
 
-class ProbabilityClassifier(MultilabelClassifier):
-    """A classifier whose scores are probabilities."""
+class PlainClassifier(MultilabelClassifier):
+    """One that needs only X and y. A subclass gives ``_fit`` and ``_probabilities``."""
 
-    _threshold = 0.5
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from features X (documents × features) and y (documents × labels)."""
+        X, _, Y = self._training_data(X, y)
+        self._fit(X, Y)
+        return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """A column per label; after fitting a 1-D target, a column per class."""
-        positive = self._scores(self._query_data(X))
-        return positive if self.multilabel_ else np.hstack([1 - positive, positive])
+        """A column per label for each row of X; after a 1-D target, a column per class."""
+        X, _ = self._query_data(X)
+        return self._as_probabilities(self._probabilities(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The predicted labels of each row of X, in the form that ``fit`` was given."""
+        X, _ = self._query_data(X)
+        return self._as_predictions(self._probabilities(X))
+
+    def _fit(self, X: Any, Y: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _probabilities(self, X: Any) -> np.ndarray:
+        raise NotImplementedError

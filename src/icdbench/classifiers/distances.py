@@ -5,19 +5,105 @@ to the last bit whether read from the shared matrix or computed on demand, whate
 """
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
+import pandas as pd
 from scipy import sparse
 
-from icdbench.classifiers.base import as_matrix
 from icdbench.classifiers.products import SparseRows, aligned_zeros, read_only
-from icdbench.classifiers.records import Fold, Neighbours
+from icdbench.compiling import kernel
 
 MATRIX_BYTES = 2 * 2**30  # 16,384 rows
 _QUERIES_AT_ONCE = 32
 _ROUNDING = 1e-13  # a smaller share of two rows' squared norms is no distance at all
+
+
+class Neighbours(NamedTuple):
+    """Each query's nearest training rows, nearest first: two arrays of queries × k."""
+
+    positions: np.ndarray  # among the training rows
+    distances: np.ndarray
+
+
+@dataclass(frozen=True)
+class SharedDistances:
+    """What has been worked out already about the rows of one matrix.
+
+    Attributes
+    ----------
+    squared : ndarray, optional
+        From `squared_distances`.
+    neighbours : Neighbours, optional
+        The nearest training rows of each of the rows `listed`.
+    listed : ndarray, optional
+    """
+
+    squared: np.ndarray | None = None
+    neighbours: Neighbours | None = None
+    listed: np.ndarray | None = None
+
+    def between(self, X: Any, rows: np.ndarray, train: np.ndarray) -> "Distances":
+        """The distances from ``X[rows]`` to ``X[train]``."""
+        return Distances(X, rows, X, train, self)
+
+    def neighbours_of(self, rows: np.ndarray, k: int) -> Neighbours | None:
+        """The first k of these rows' lists, if all are listed that far."""
+        if self.neighbours is None or self.neighbours.positions.shape[1] < k:
+            return None
+        at = pd.Index(self.listed).get_indexer(rows)
+        if (at < 0).any():
+            return None
+        return Neighbours(self.neighbours.positions[at, :k], self.neighbours.distances[at, :k])
+
+
+@dataclass(frozen=True)
+class Distances:
+    """The Euclidean distances from some documents to the training documents, on demand."""
+
+    _queries: Any
+    _query_rows: np.ndarray
+    _references: Any
+    _reference_rows: np.ndarray
+    _shared: SharedDistances
+
+    @classmethod
+    def between(cls, queries: Any, references: Any) -> "Distances":
+        """From each row of the matrix `queries` to each row of `references`."""
+        query_rows, reference_rows = np.arange(queries.shape[0]), np.arange(references.shape[0])
+        return cls(queries, query_rows, references, reference_rows, SharedDistances())
+
+    def references(self) -> Any:
+        """A copy of the training documents' features."""
+        return self._references[self._reference_rows]
+
+    def among_references(self) -> np.ndarray | None:
+        """A fresh matrix of the training documents' squared distances; None if too large."""
+        if self._shared.squared is None:
+            return squared_distances(self.references())
+        return _gather(self._shared.squared, self._reference_rows, self._reference_rows)
+
+    def squared_blocks(self) -> Iterator[np.ndarray]:
+        """Fresh arrays of squared distances, each for the next few documents."""
+        if self._shared.squared is None:
+            for _, block in distance_blocks(self._queries[self._query_rows], self.references()):
+                yield block
+        else:
+            yield _gather(self._shared.squared, self._query_rows, self._reference_rows)
+
+    def nearest(self, k: int) -> Neighbours:
+        """Each document's k nearest training documents, or all if fewer. Ties go to the earlier."""
+        k = min(k, len(self._reference_rows))
+        listed = self._shared.neighbours_of(self._query_rows, k)
+        if listed is not None:
+            return listed
+        if self._shared.squared is not None:
+            return _select(self._shared.squared, self._query_rows, self._reference_rows, k)
+        columns = np.arange(len(self._reference_rows))
+        parts = [_select(b, np.arange(len(b)), columns, k) for b in self.squared_blocks()]
+        positions, distances = zip(*parts, strict=True)
+        return Neighbours(np.vstack(positions), np.vstack(distances))
 
 
 def squared_distances(X: Any) -> np.ndarray | None:
@@ -25,7 +111,6 @@ def squared_distances(X: Any) -> np.ndarray | None:
     n = np.shape(X)[0]
     if n * n * 8 > MATRIX_BYTES:
         return None
-    X = as_matrix(X)
     distances = np.empty((n, n))
     for part, block in distance_blocks(X, X, lower_triangle=True):
         distances[part, : part.stop] = block
@@ -55,42 +140,25 @@ def distance_blocks(
         yield part, _from_products(products, query_norms[part], reference_norms)
 
 
-def find_neighbours(fold: Fold, k: int) -> Neighbours:
-    """The k nearest training rows of each test row. The result serves any smaller k too."""
-    return nearest_in_fold(fold, fold.test, k)
+def _gather(squared: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """``squared[np.ix_(rows, columns)]``, several times as fast."""
+    block = np.empty((len(rows), len(columns)))
+    for row, out in zip(rows.tolist(), block, strict=True):
+        squared[row].take(columns, out=out, mode="clip")
+    return block
 
 
-def nearest_in_fold(fold: Fold, rows: np.ndarray, k: int) -> Neighbours:
-    """The k nearest training rows of the given rows, from the shared matrix if there is one."""
-    if fold.distances is None:
-        X = as_matrix(fold.X)
-        return nearest(X[rows], X[fold.train], k)
-    return Neighbours(*_select(fold.distances, rows, fold.train, k))
-
-
-def nearest(queries: Any, references: Any, k: int) -> Neighbours:
-    """Each query's k nearest references, or all if there are fewer. Ties go to the earlier."""
-    columns = np.arange(references.shape[0])
-    lists = [
-        _select(block, np.arange(len(block)), columns, k)
-        for _, block in distance_blocks(queries, references)
-    ]
-    return Neighbours(*map(np.vstack, zip(*lists, strict=True)))
-
-
-def _select(
-    squared: np.ndarray, rows: np.ndarray, columns: np.ndarray, k: int
-) -> tuple[np.ndarray, np.ndarray]:
+def _select(squared: np.ndarray, rows: np.ndarray, columns: np.ndarray, k: int) -> Neighbours:
     rows, columns = read_only(rows, np.int64), read_only(columns, np.int64)
-    positions, least = _smallest(read_only(squared), rows, columns, min(k, len(columns)))
-    return positions, np.sqrt(least)
+    positions, least = _smallest(read_only(squared), rows, columns, k)
+    return Neighbours(positions, np.sqrt(least))
 
 
 def _squared_norms(X: Any) -> np.ndarray:
     return _row_sums_of_squares(read_only(X.indptr, np.int64), read_only(X.data))
 
 
-@njit(cache=True)
+@kernel()
 def _row_sums_of_squares(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
     sums = np.zeros(len(starts) - 1)
     for row in range(len(sums)):
@@ -99,7 +167,7 @@ def _row_sums_of_squares(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
     return sums
 
 
-@njit(cache=True)
+@kernel()
 def _from_products(
     products: np.ndarray, query_norms: np.ndarray, reference_norms: np.ndarray
 ) -> np.ndarray:
@@ -112,7 +180,7 @@ def _from_products(
     return squared
 
 
-@njit(cache=True)
+@kernel()
 def _smallest(
     values: np.ndarray, rows: np.ndarray, columns: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -1,55 +1,71 @@
 """Ensembles over other classifiers' 0/1 predictions."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
 
-from icdbench.classifiers.base import ProbabilityClassifier
+from icdbench.classifiers.base import MultilabelClassifier
 from icdbench.classifiers.linear import LogisticOvR
 from icdbench.classifiers.mlp import Mlp
-from icdbench.classifiers.records import FoldScores
 from icdbench.classifiers.svm import RbfSvm
+from icdbench.engine.step import Cost
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
+from icdbench.registry import USUAL_MEMBERS
 
 Votes = Sequence[np.ndarray]
 
 
-class _Ensemble(ProbabilityClassifier):
-    """``combine`` takes votes that members have already cast; ``fit`` trains the members too."""
+class _Ensemble(MultilabelClassifier):
+    """Takes the votes that a run's members have cast, or else trains its own members."""
 
-    shares = "members"
-    learns = False
     members: Sequence[Any] | None
     random_state: int
 
-    def combine(
-        self, test_votes: Votes, train_votes: Votes | None, y_train: np.ndarray
-    ) -> FoldScores:
-        """Score test rows from each member's predictions (rows × labels).
+    def fit(self, X: Any, y: Any, votes: Votes | None = None) -> Self:
+        """Learn from the training documents.
 
-        ``train_votes`` and ``y_train`` are read only by an ensemble that ``learns``.
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (documents, features)
+        y : array of shape (documents, labels)
+        votes : list of arrays like y, optional
+            The members' predictions, in place of X. Scoring must then be given votes too.
         """
-        self._check_settings()
-        combiner = self._fit_combiner(train_votes, y_train)
-        scores = self._combined(combiner, test_votes)
-        return FoldScores(scores, scores > self._threshold)
+        if votes is None:
+            X, _, Y = self._training_data(X, y)
+            members = self.members or [Mlp(random_state=self.random_state), LogisticOvR(), RbfSvm()]
+            self.members_ = [clone(member).fit(X, Y) for member in members]
+            votes = self._votes(X) if self.contract().learns else []
+        else:
+            self._check_settings()
+            Y = self._label_matrix(y)
+        self._fit(votes, Y)
+        return self
 
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
-        members = self.members or [Mlp(random_state=self.random_state), LogisticOvR(), RbfSvm()]
-        self.members_ = [clone(member).fit(X, Y) for member in members]
-        self.combiner_ = self._fit_combiner(self._votes(X) if self.learns else None, Y)
+    def predict_proba(self, X: Any, votes: Votes | None = None) -> np.ndarray:
+        """A column per label, or per class after a 1-D target. Parameters are as in `fit`."""
+        return self._as_probabilities(self._combine(votes or self._votes(X)))
 
-    def _scores(self, X: Any) -> np.ndarray:
-        return self._combined(self.combiner_, self._votes(X))
+    def predict(self, X: Any, votes: Votes | None = None) -> np.ndarray:
+        """The predicted labels, in the form that `fit` was given. Parameters are as there."""
+        return self._as_predictions(self._combine(votes or self._votes(X)))
+
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(members=() if self.members else USUAL_MEMBERS)
 
     def _votes(self, X: Any) -> Votes:
+        X, _ = self._query_data(X)
         return [member.predict(X).reshape(X.shape[0], -1) for member in self.members_]
 
-    def _fit_combiner(self, votes: Votes | None, Y: np.ndarray) -> Any:
-        return None
+    def _fit(self, votes: Votes, Y: np.ndarray) -> None:
+        """Learn nothing, unless overridden."""
 
-    def _combined(self, combiner: Any, votes: Votes) -> np.ndarray:
+    def _combine(self, votes: Votes) -> np.ndarray:
         raise NotImplementedError
 
 
@@ -68,14 +84,22 @@ class Voting(_Ensemble):
         self.members = members
         self.random_state = random_state
 
-    def _combined(self, combiner: None, votes: Votes) -> np.ndarray:
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return replace(super().contract(), learns=False)
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        return Cost(0.02 + workload.fitted * 1e-5)
+
+    def _combine(self, votes: Votes) -> np.ndarray:
         return np.sum(votes, axis=0) / len(votes)
 
 
 class Stacking(_Ensemble):
     """An `Mlp` over all the members' predictions of all labels.
 
-    ``fit`` trains it on in-sample predictions; ``combine`` on whichever it is given.
+    With members of its own, it learns from their in-sample predictions.
 
     Parameters
     ----------
@@ -84,8 +108,6 @@ class Stacking(_Ensemble):
     members : list of multi-label classifiers or None
         As for `Voting`.
     """
-
-    learns = True
 
     def __init__(
         self,
@@ -99,16 +121,23 @@ class Stacking(_Ensemble):
         self.random_state = random_state
         self.members = members
 
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return replace(super().contract(), seed_name="stacking")
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        per_unit = workload.fitted * workload.labels * 3e-10
+        return Cost(0.02 + self.epochs * self.hidden * per_unit)
+
     def _check_settings(self) -> None:
         self._require_positive("hidden", "epochs", whole=True)
 
-    def _fit_combiner(self, votes: Votes | None, Y: np.ndarray) -> Mlp:
-        if votes is None:
-            raise ValueError("Stacking needs its members' predictions for the training rows.")
-        return Mlp(self.hidden, self.epochs, self.random_state).fit(_features(votes), Y)
+    def _fit(self, votes: Votes, Y: np.ndarray) -> None:
+        self.combiner_ = Mlp(self.hidden, self.epochs, self.random_state).fit(_features(votes), Y)
 
-    def _combined(self, combiner: Mlp, votes: Votes) -> np.ndarray:
-        return combiner.predict_proba(_features(votes))
+    def _combine(self, votes: Votes) -> np.ndarray:
+        return self.combiner_.predict_proba(_features(votes))
 
 
 def _features(votes: Votes) -> np.ndarray:

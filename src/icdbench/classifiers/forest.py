@@ -7,12 +7,15 @@ from scipy import sparse
 from scipy.special import xlogy
 from sklearn.utils import check_random_state
 
-from icdbench.classifiers.base import ProbabilityClassifier
+from icdbench.classifiers.base import PlainClassifier
 from icdbench.classifiers.products import SparseRows
 from icdbench.classifiers.trees import Columns, add_tree_scores, grow_tree
+from icdbench.engine.step import Cost
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
 
 
-class Forest(ProbabilityClassifier):
+class Forest(PlainClassifier):
     """``RandomForestClassifier(criterion="entropy")``, without its cost per tree and per label.
 
     Each tree sees a bootstrap of the rows, and each node draws √features candidates.
@@ -29,6 +32,15 @@ class Forest(ProbabilityClassifier):
         self.trees = trees
         self.depth = depth
         self.random_state = random_state
+
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(seed_name="random-forest")
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        per_tree = 2e-4 + workload.fitted * workload.columns**0.5 * 6e-8
+        return workload.cost(self.trees * per_tree)
 
     def _check_settings(self) -> None:
         self._require_positive("trees", "depth", whole=True)
@@ -51,7 +63,7 @@ class Forest(ProbabilityClassifier):
             drawn = np.bincount(random.integers(n, size=n), minlength=n)
             self.trees_.append(grow_tree(columns, labels, drawn, self.depth, n_log_n, random))
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _probabilities(self, X: Any) -> np.ndarray:
         rows = SparseRows(sparse.csr_array(X.astype(np.float32, copy=False)), np.arange(X.shape[0]))
         total = np.zeros((X.shape[0], self.trees_[0].shares.shape[1]))
         for tree in self.trees_:

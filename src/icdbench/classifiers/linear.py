@@ -1,17 +1,18 @@
 """L2 logistic regression for every label at once."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
 
-from icdbench.classifiers.base import ProbabilityClassifier, as_matrix
+from icdbench.classifiers.base import MultilabelClassifier
 from icdbench.classifiers.newton import minimise
 from icdbench.classifiers.products import select_rows, widen
-from icdbench.classifiers.records import Fold, FoldScores
+from icdbench.engine.step import Cost
 from icdbench.errors import InputError
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
 from icdbench.parameters import is_positive
 
 _LABELS_AT_ONCE = 32
@@ -19,7 +20,7 @@ _LABELS_AT_ONCE = 32
 Solution = tuple[np.ndarray, np.ndarray]
 
 
-class LogisticOvR(ProbabilityClassifier):
+class LogisticOvR(MultilabelClassifier):
     """One logistic regression per label, with the objective of scikit-learn's.
 
     Parameters
@@ -45,19 +46,72 @@ class LogisticOvR(ProbabilityClassifier):
         self.class_weight = class_weight
         self.tol = tol
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from X and y. A row of weight n counts as n copies of it."""
-        X, Y = self._training_data(X, y)
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(rows=True)
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        entries = workload.fitted * workload.columns
+        return workload.cost(entries * max(workload.labels, 8) * 1e-8)
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, rows: np.ndarray | None = None
+    ) -> Self:
+        """Learn from the training documents.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (documents, features)
+        y : array of shape (documents, labels)
+        sample_weight : array, optional
+            A row of weight n counts as n copies of it.
+        rows : ndarray of int, optional
+            The rows of X that y and the weights are for, as a run supplies them.
+        """
+        X, rows, Y = self._training_data(X, y, rows)
         weights = np.ones(len(Y)) if sample_weight is None else np.asarray(sample_weight, float)
         if weights.shape != (len(Y),) or not (np.isfinite(weights) & (weights >= 0)).all():
             raise InputError("sample_weight must hold one finite number, 0 or more, for each row.")
-        self._solve(X, np.arange(len(Y)), Y, weights)
+        self._solve(X, rows, Y, weights)
         return self
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Log-odds, with a column per label."""
-        margins = self._margins(self._query_data(X))
-        return margins if self.multilabel_ else margins[:, 0]
+    def fit_resamples(
+        self, X: Any, y: Any, counts: np.ndarray, rows: np.ndarray | None = None
+    ) -> Iterator[Self]:
+        """Yield itself, fitted to each resample in turn.
+
+        Parameters
+        ----------
+        X, y, rows
+            As in `fit`.
+        counts : ndarray of int, shape (resamples, training rows)
+            How often each resample draws each row.
+        """
+        X, rows, Y = self._training_data(X, y, rows)
+        # All start from the fit to every row, so that none depends on the one before it.
+        self._solve(X, rows, Y, np.ones(len(Y)))
+        start = (self.coef_, self.intercept_)
+        for drawn in counts:
+            self._solve(X, rows, Y, drawn.astype(float), start)
+            yield self
+
+    def decision_function(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
+        """The log odds of each label, for X or for ``X[rows]``."""
+        return self._as_margins(self._margins(X, rows))
+
+    def predict_proba(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
+        """A column per label, or per class after a 1-D target, for X or for ``X[rows]``."""
+        return self._as_probabilities(expit(self._margins(X, rows)))
+
+    def predict(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
+        """The predicted labels of X or of ``X[rows]``, in the form that `fit` was given."""
+        return self._as_predictions(expit(self._margins(X, rows)))
+
+    def save_state(self) -> dict[str, Any]:
+        """What scoring needs."""
+        names = ("coef_", "intercept_", "n_features_in_", "multilabel_")
+        return {name: getattr(self, name) for name in names}
 
     def _check_settings(self) -> None:
         self._require_positive("C", "tol")
@@ -111,36 +165,13 @@ class LogisticOvR(ProbabilityClassifier):
         by_class = self._weight_by_class()
         return by_class[1], by_class[0]
 
-    def _margins(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
-        features = select_rows(X, np.arange(X.shape[0]) if rows is None else rows)
+    def _margins(self, X: Any, rows: np.ndarray | None) -> np.ndarray:
+        features = select_rows(*self._query_data(X, rows))
         parts = [
             features.times(widen(self.coef_[panel].T))[:, : len(panel)]
             for panel in _panels(np.arange(len(self.coef_)))
         ]
         return np.hstack(parts) + self.intercept_
-
-    def _scores(self, X: Any) -> np.ndarray:
-        return expit(self._margins(X))
-
-    def _score_fold(self, fold: Fold, in_sample: bool) -> FoldScores:
-        return self._score_rows(self._fit_fold(fold), fold, in_sample)
-
-    def _score_resamples(self, fold: Fold, counts: np.ndarray) -> Iterator[FoldScores]:
-        # All start from the fit to every row, so that none depends on the one before it.
-        X, Y = self._fit_fold(fold), fold.y_train
-        start = (self.coef_, self.intercept_)
-        for drawn in counts:
-            self._solve(X, fold.train, Y, drawn.astype(float), start)
-            yield self._score_rows(X, fold, in_sample=False)
-
-    def _fit_fold(self, fold: Fold) -> Any:
-        X = as_matrix(fold.X)
-        self._solve(X, fold.train, fold.y_train, np.ones(len(fold.train)))
-        return X
-
-    def _score_rows(self, X: Any, fold: Fold, in_sample: bool) -> FoldScores:
-        answers = self._answers(lambda rows: expit(self._margins(X, rows)), fold, in_sample)
-        return replace(answers, coef=self.coef_.astype(np.float32))
 
 
 def _panels(labels: np.ndarray) -> list[np.ndarray]:

@@ -5,24 +5,30 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Tags
 
-from icdbench.classifiers.base import ProbabilityClassifier
-from icdbench.classifiers.records import Fold, FoldScores
+from icdbench.classifiers.base import PlainClassifier
+from icdbench.engine.step import Cost
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
 
 
-class Majority(ProbabilityClassifier):
+class Majority(PlainClassifier):
     """Scores each label by its training prevalence, and predicts it where that is over a half."""
 
-    shares = "nothing"
+    _fewest_features = 0
+
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(input="nothing")
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        return Cost(0.02 + workload.fitted * 1e-5)
 
     def _fit(self, X: Any, Y: np.ndarray) -> None:
         self.prevalence_ = Y.mean(axis=0)
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _probabilities(self, X: Any) -> np.ndarray:
         return np.tile(self.prevalence_, (X.shape[0], 1))
-
-    def _score_fold(self, fold: Fold, in_sample: bool) -> FoldScores:
-        self._fit(None, fold.y_train)
-        return self._answers(self._scores, fold, in_sample)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -6,16 +6,20 @@ import numpy as np
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
-from icdbench.classifiers.base import ProbabilityClassifier, varying_labels
+from icdbench.classifiers.base import PlainClassifier
 from icdbench.classifiers.network import Network
 from icdbench.classifiers.products import select_rows
+from icdbench.engine.step import Cost
+from icdbench.methods.calling import varying_labels
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
 
 _BATCH = 200
 _LEAST_GAIN = 1e-4
 _PATIENCE = 10
 
 
-class Mlp(ProbabilityClassifier):
+class Mlp(PlainClassifier):
     """ReLU units and a sigmoid per label, trained by Adam in float32.
 
     The initial weights, batches, penalty and stopping rule are those of ``MLPClassifier`` with
@@ -41,6 +45,15 @@ class Mlp(ProbabilityClassifier):
         self.epochs = epochs
         self.random_state = random_state
 
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(seed_name="mlp")
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        per_unit = workload.fitted * (workload.columns + 50) * 6e-11
+        return workload.cost(self.epochs * self.hidden * per_unit)
+
     def _check_settings(self) -> None:
         self._require_positive("hidden", "epochs", whole=True)
 
@@ -60,7 +73,7 @@ class Mlp(ProbabilityClassifier):
         self.layers_ = network.layers
         self.varying_, self.first_labels_ = varying_labels(Y), Y[0]
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _probabilities(self, X: Any) -> np.ndarray:
         features = select_rows(X.astype(np.float64), np.arange(X.shape[0]))
         first, first_bias, second, second_bias = (a.astype(np.float64) for a in self.layers_)
         logits = np.maximum(features.times(first) + first_bias, 0) @ second + second_bias

@@ -4,15 +4,31 @@ from typing import Any
 
 import numpy as np
 
-from icdbench.classifiers.base import ProbabilityClassifier
-from icdbench.classifiers.distances import nearest, nearest_in_fold
-from icdbench.classifiers.records import Fold, FoldScores, Neighbours
+from icdbench.classifiers.distance_base import DistanceClassifier
+from icdbench.classifiers.distances import Distances
+from icdbench.engine.step import Cost
 from icdbench.errors import unknown
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
 
 _WEIGHTS = ("distance", "uniform")
 
 
-class Knn(ProbabilityClassifier):
+class _NeighbourClassifier(DistanceClassifier):
+    k: int
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`, given the distances."""
+        return workload.cost(workload.fitted * 1e-5)
+
+    def predict_proba(
+        self, X: Any, rows: np.ndarray | None = None, distances: Distances | None = None
+    ) -> np.ndarray:
+        """A column per label, or per class after a 1-D target. Parameters are as in ``fit``."""
+        return self._as_probabilities(self._score_rows(X, rows, distances))
+
+
+class Knn(_NeighbourClassifier):
     """Each label's share of the vote among the k nearest training rows.
 
     Parameters
@@ -24,40 +40,35 @@ class Knn(ProbabilityClassifier):
         distance zero they alone vote.
     """
 
-    shares = "neighbours"
-
     def __init__(self, k: int = 15, weights: str = "distance") -> None:
         self.k = k
         self.weights = weights
+
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(rows=True, neighbours=self.k)
 
     def _check_settings(self) -> None:
         self._require_positive("k", whole=True)
         if self.weights not in _WEIGHTS:
             raise unknown("Knn weights", str(self.weights), _WEIGHTS)
 
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
-        self.references_, self.labels_ = X, Y
+    def _fit(self, distances: Distances, Y: np.ndarray) -> None:
+        self.labels_ = Y
 
-    def _scores(self, X: Any) -> np.ndarray:
-        return self._vote(nearest(X, self.references_, self.k))
-
-    def _score_fold(self, fold: Fold, in_sample: bool) -> FoldScores:
-        self.labels_ = fold.y_train
-        return self._answers(lambda rows: self._vote(_lists(fold, rows, self.k)), fold, in_sample)
-
-    def _vote(self, neighbours: Neighbours) -> np.ndarray:
-        distances = neighbours.distances
-        weights = np.ones_like(distances)
+    def _scores(self, distances: Distances) -> np.ndarray:
+        positions, away = distances.nearest(self.k)
+        weights = np.ones_like(away)
         if self.weights == "distance":
-            apart = distances[:, 0] > 0
-            weights[apart] = 1 / distances[apart]
-            weights[~apart] = distances[~apart] == 0
-        votes = self.labels_[neighbours.positions]
+            apart = away[:, 0] > 0
+            weights[apart] = 1 / away[apart]
+            weights[~apart] = away[~apart] == 0
+        votes = self.labels_[positions]
         ayes, noes = (np.einsum("qk,qkl->ql", weights, side) for side in (votes, ~votes))
         return ayes / (ayes + noes)
 
 
-class MlKnn(ProbabilityClassifier):
+class MlKnn(_NeighbourClassifier):
     """Zhang and Zhou's ML-kNN: each label's posterior, given how many neighbours carry it.
 
     Parameters
@@ -68,38 +79,24 @@ class MlKnn(ProbabilityClassifier):
         Added to every count behind the prior and the likelihoods.
     """
 
-    shares = "neighbours"
-
     def __init__(self, k: int = 15, smoothing: float = 1.0) -> None:
         self.k = k
         self.smoothing = smoothing
+
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(rows=True, distances=True)
 
     def _check_settings(self) -> None:
         self._require_positive("k", whole=True)
         self._require_positive("smoothing")
 
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
-        self.references_ = X
-        self._learn(nearest(X, X, self.k + 1), Y)
-
-    def _scores(self, X: Any) -> np.ndarray:
-        return self._posterior(nearest(X, self.references_, self.k))
-
-    def _score_fold(self, fold: Fold, in_sample: bool) -> FoldScores:
-        own = nearest_in_fold(fold, fold.train, self.k + 1)
-        self._learn(own, fold.y_train)
-        return self._answers(
-            lambda rows: self._posterior(own if rows is fold.train else _lists(fold, rows, self.k)),
-            fold,
-            in_sample,
-        )
-
-    def _learn(self, own: Neighbours, Y: np.ndarray) -> None:
-        """Tabulate the posterior from the training rows' lists, which are one entry too long."""
-        n, k = len(Y), own.positions.shape[1] - 1
-        itself = own.positions == np.arange(n)[:, None]
+    def _fit(self, distances: Distances, Y: np.ndarray) -> None:
+        positions = distances.nearest(self.k + 1).positions  # one more, as each row finds itself
+        n, k = len(Y), positions.shape[1] - 1
+        itself = positions == np.arange(n)[:, None]
         itself[~itself.any(axis=1), -1] = True  # crowded out of its own list by its duplicates
-        carriers = Y[own.positions[~itself].reshape(n, k)].sum(axis=1)
+        carriers = Y[positions[~itself].reshape(n, k)].sum(axis=1)
 
         # tally[label, whether a row has it, how many of its neighbours do]
         shape = (Y.shape[1], 2, k + 1)
@@ -109,15 +106,7 @@ class MlKnn(ProbabilityClassifier):
         joint = (s + rows) / (2 * s + n) * (s + tally) / (s * (k + 1) + rows)
         self.labels_, self.posterior_ = Y, joint[:, 1] / joint.sum(axis=1)
 
-    def _posterior(self, neighbours: Neighbours) -> np.ndarray:
+    def _scores(self, distances: Distances) -> np.ndarray:
         n_labels, outcomes = self.posterior_.shape
-        carriers = self.labels_[neighbours.first(outcomes - 1).positions].sum(axis=1)
-        return self.posterior_[np.arange(n_labels), carriers]
-
-
-def _lists(fold: Fold, rows: np.ndarray, k: int) -> Neighbours:
-    """The fold's shared lists if they are for these rows and long enough, or else new ones."""
-    shared = fold.neighbours if rows is fold.test else None
-    if shared is not None and shared.positions.shape[1] >= min(k, len(fold.train)):
-        return shared.first(k)
-    return nearest_in_fold(fold, rows, k)
+        positions = distances.nearest(self.k).positions[:, : outcomes - 1]
+        return self.posterior_[np.arange(n_labels), self.labels_[positions].sum(axis=1)]

@@ -6,10 +6,10 @@ clearing of the gradient are one pass, and nothing is allowed to become denormal
 """
 
 import numpy as np
-from numba import njit
 
 from icdbench.classifiers.products import Rows, aligned_zeros
 from icdbench.classifiers.simd import padded
+from icdbench.compiling import kernel
 
 _PENALTY = 1e-4
 _LEARNING_RATE = 1e-3
@@ -66,14 +66,14 @@ class Network:
         return loss
 
 
-@njit(cache=True, fastmath=_VECTORISE)
+@kernel(fastmath=_VECTORISE)
 def _rectify(hidden: np.ndarray, bias: np.ndarray) -> None:
     for row in range(hidden.shape[0]):
         for unit in range(hidden.shape[1]):
             hidden[row, unit] = max(hidden[row, unit] + bias[unit], np.float32(0))
 
 
-@njit(cache=True, fastmath=_VECTORISE)
+@kernel(fastmath=_VECTORISE)
 def _through_rectifier(errors: np.ndarray, hidden: np.ndarray, d_bias: np.ndarray) -> None:
     for row in range(hidden.shape[0]):
         for unit in range(hidden.shape[1]):
@@ -82,7 +82,7 @@ def _through_rectifier(errors: np.ndarray, hidden: np.ndarray, d_bias: np.ndarra
             d_bias[unit] += error
 
 
-@njit(cache=True, fastmath=_VECTORISE, error_model="numpy")
+@kernel(fastmath=_VECTORISE, error_model="numpy")
 def _to_errors(
     logits: np.ndarray, odds: np.ndarray, targets: np.ndarray, d_bias: np.ndarray
 ) -> float:
@@ -99,7 +99,7 @@ def _to_errors(
     return float(loss)
 
 
-@njit(cache=True, fastmath=_VECTORISE, error_model="numpy")
+@kernel(fastmath=_VECTORISE, error_model="numpy")
 def _adam(
     weights: np.ndarray,
     gradients: np.ndarray,

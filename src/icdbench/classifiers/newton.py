@@ -13,6 +13,7 @@ import warnings
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from icdbench.classifiers.conjugate_gradients import column_dots, conjugate_gradients
 from icdbench.classifiers.products import DenseRows, Rows, SparseRows, aligned_zeros
 
 MAX_STEPS = 200
@@ -65,7 +66,7 @@ def _descend(
     sign = np.where(Y, np.int8(1), np.int8(-1))
     active = cost.max(axis=0) > 0
     margin = sign * (X.times(coef.astype(X.dtype)) + intercept)
-    objective, odds = _evaluate(margin, cost, _dots(coef, coef))
+    objective, odds = _evaluate(margin, cost, column_dots(coef, coef))
     for _ in range(MAX_STEPS):
         residual, curvature = _derivatives(margin, odds, cost, sign)
         step, intercept_step, slope, spent = _newton_step(
@@ -73,7 +74,11 @@ def _descend(
         )
         margin_step = sign * (X.times(step) + intercept_step)
         step = step.astype(np.float64, copy=False)
-        norm, cross, step_norm = _dots(coef, coef), _dots(coef, step), _dots(step, step)
+        norm, cross, step_norm = (
+            column_dots(coef, coef),
+            column_dots(coef, step),
+            column_dots(step, step),
+        )
         length = active.astype(np.float64)
         for _ in range(_MAX_HALVINGS):
             moved = margin + length * margin_step
@@ -98,10 +103,6 @@ def _descend(
     return True
 
 
-def _dots(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->j", A, B)
-
-
 def _evaluate(
     margin: np.ndarray, cost: np.ndarray, squared_norm: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -109,7 +110,7 @@ def _evaluate(
     odds = np.exp(-np.minimum(np.abs(margin), _MAX_MARGIN))
     loss = np.log1p(odds)
     loss -= np.minimum(margin, 0)
-    return _dots(cost, loss) + squared_norm / 2, odds
+    return column_dots(cost, loss) + squared_norm / 2, odds
 
 
 def _derivatives(
@@ -147,42 +148,17 @@ def _newton_step(
     mean /= total_curvature.astype(X.dtype)
     descent = (descent - coef - mean * total_residual).astype(X.dtype)
     scaling = 1 / (1 + diagonal_share * diagonal)
-    step, passes = _conjugate_gradients(X, curvature, mean, scaling, descent, active)
-    centred_step = total_residual / total_curvature
-    slope = -_dots(descent, step) - total_residual * centred_step
-    return step, centred_step - _dots(mean, step), slope, passes
+    product = aligned_zeros(coef.shape, X.dtype)
 
-
-def _conjugate_gradients(
-    X: Rows,
-    curvature: np.ndarray,
-    mean: np.ndarray,
-    scaling: np.ndarray,
-    descent: np.ndarray,
-    active: np.ndarray,
-) -> tuple[np.ndarray, int]:
-    """Roughly solve ``(I + X̃ᵀ diag(curvature) X̃) step = descent``, where X̃ = X - mean."""
-    step, direction, product = (aligned_zeros(descent.shape, X.dtype) for _ in range(3))
-    remainder = descent.copy()
-    direction += scaling * remainder
-    size = _dots(remainder, direction)
-    target = _FORCING**2 * size
-    going = active & (size > 0)
-    passes = 0
-    while going.any() and passes < _MAX_CG_STEPS:
-        passes += 1
+    def hessian_times(direction: np.ndarray) -> np.ndarray:
+        """``(I + X̃ᵀ diag(curvature) X̃) direction``, where X̃ = X - mean."""
         product.fill(0)
-        X.sandwich(direction, -_dots(mean, direction), curvature, product)
-        product += direction
-        bend = _dots(direction, product)
-        going &= bend > 0
-        length = np.divide(size, bend, out=np.zeros_like(size), where=going)
-        step += length * direction
-        product *= length
-        remainder -= product
-        scaled = np.multiply(scaling, remainder, out=product)
-        previous, size = size, _dots(remainder, scaled)
-        going &= size > target
-        direction *= np.divide(size, previous, out=np.zeros_like(size), where=going)
-        direction += scaled
-    return step, passes
+        X.sandwich(direction, -column_dots(mean, direction), curvature, product)
+        return np.add(product, direction, out=product)
+
+    step, passes = conjugate_gradients(
+        hessian_times, descent, _FORCING, _MAX_CG_STEPS, scaling, active
+    )
+    centred_step = total_residual / total_curvature
+    slope = -column_dots(descent, step) - total_residual * centred_step
+    return step, centred_step - column_dots(mean, step), slope, passes

@@ -8,10 +8,10 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from icdbench.classifiers.simd import add_scaled, blocks_of, load, multiply, padded, store, zeros
+from icdbench.compiling import kernel
 
 _DENSE_CHUNK = 4096
 
@@ -100,13 +100,13 @@ def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:
     return view
 
 
-@njit(cache=True)
+@kernel()
 def _row_entries(csr: Csr, row: int) -> tuple[np.ndarray, np.ndarray]:
     starts, columns, values = csr
     return columns[starts[row] : starts[row + 1]], values[starts[row] : starts[row + 1]]
 
 
-@njit(cache=True)
+@kernel()
 def _gather(csr: Csr, rows: np.ndarray, V: np.ndarray, out: np.ndarray, blocks: Blocks) -> None:
     for i in range(len(rows)):
         columns, values = _row_entries(csr, rows[i])
@@ -116,7 +116,7 @@ def _gather(csr: Csr, rows: np.ndarray, V: np.ndarray, out: np.ndarray, blocks: 
         store(out, i, total)
 
 
-@njit(cache=True)
+@kernel()
 def _scatter(
     csr: Csr, rows: np.ndarray, R: np.ndarray, square: bool, out: np.ndarray, blocks: Blocks
 ) -> None:
@@ -128,7 +128,7 @@ def _scatter(
             store(out, columns[j], add_scaled(load(out, columns[j], blocks), value, row))
 
 
-@njit(cache=True)
+@kernel()
 def _sandwich(
     csr: Csr,
     rows: np.ndarray,

@@ -1,6 +1,5 @@
 """A support vector machine per label, all on one RBF kernel."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,16 +7,19 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.svm import SVC
 
-from icdbench.classifiers.base import MultilabelClassifier, as_matrix, varying_labels
-from icdbench.classifiers.distances import distance_blocks, squared_distances
-from icdbench.classifiers.records import Fold, FoldScores
+from icdbench.classifiers.distance_base import DistanceClassifier
+from icdbench.classifiers.distances import Distances
+from icdbench.engine.step import Cost
 from icdbench.errors import unknown
+from icdbench.methods.calling import varying_labels
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
 
 _GAMMA_RULES = ("auto", "scale")
 _CACHE_MEGABYTES = 1024
 
 
-class RbfSvm(MultilabelClassifier):
+class RbfSvm(DistanceClassifier):
     """scikit-learn's ``SVC`` for each label, with the kernel computed once.
 
     The kernel is float64: with a small gamma its entries differ only from the fifth digit on.
@@ -30,16 +32,25 @@ class RbfSvm(MultilabelClassifier):
         "auto" is 1 / features; "scale" divides that by the variance of the training features.
     """
 
-    shares = "distances"
+    _threshold = 0.0
 
     def __init__(self, C: float = 2.0, gamma: str | float = "auto") -> None:
         self.C = C
         self.gamma = gamma
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Signed margins, with a column per label."""
-        margins = self._scores(self._query_data(X))
-        return margins if self.multilabel_ else margins[:, 0]
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(scores="margins", rows=True, distances=True)
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        return workload.cost(workload.fitted**2 * workload.labels * 4e-9)
+
+    def decision_function(
+        self, X: Any, rows: np.ndarray | None = None, distances: Distances | None = None
+    ) -> np.ndarray:
+        """Signed margins, with a column per label. Parameters are as in ``fit``."""
+        return self._as_margins(self._score_rows(X, rows, distances))
 
     def _check_settings(self) -> None:
         self._require_positive("C")
@@ -48,43 +59,26 @@ class RbfSvm(MultilabelClassifier):
         elif self.gamma not in _GAMMA_RULES:
             raise unknown("RbfSvm gamma", self.gamma, _GAMMA_RULES)
 
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
-        self.references_ = X
-        self._choose_gamma(X.shape[1], lambda: X)
-        distances = squared_distances(X)
-        if distances is None:  # libsvm then computes kernel rows as it needs them, label by label
-            self._solve(_for_libsvm(X), Y, "rbf")
+    def _fit(self, distances: Distances, Y: np.ndarray) -> None:
+        self.gamma_ = self._chosen_gamma(distances)
+        squared = distances.among_references()
+        if squared is None:  # libsvm then computes kernel rows as it needs them, label by label
+            self._solve(_for_libsvm(distances.references()), Y, "rbf")
         else:
-            self._solve(self._to_kernel(distances), Y, "precomputed")
+            self._solve(self._to_kernel(squared), Y, "precomputed")
 
-    def _scores(self, X: Any) -> np.ndarray:
-        blocks = distance_blocks(X, self.references_)
-        return np.vstack([self._margins(self._to_kernel(block)) for _, block in blocks])
+    def _scores(self, distances: Distances) -> np.ndarray:
+        kernels = map(self._to_kernel, distances.squared_blocks())
+        return np.vstack([kernel @ self.dual_coef_ + self.intercept_ for kernel in kernels])
 
-    def _score_fold(self, fold: Fold, in_sample: bool) -> FoldScores:
-        distances = fold.distances
-        if distances is None:
-            return super()._score_fold(fold, in_sample)
-
-        def kernel(rows: np.ndarray) -> np.ndarray:
-            return self._to_kernel(np.asarray(distances[np.ix_(rows, fold.train)]))
-
-        self._choose_gamma(fold.X.shape[1], lambda: as_matrix(fold.X)[fold.train])
-        on_train = kernel(fold.train)
-        self._solve(on_train, fold.y_train, "precomputed")
-        return self._answers(
-            lambda rows: self._margins(on_train if rows is fold.train else kernel(rows)),
-            fold,
-            in_sample,
-        )
-
-    def _choose_gamma(self, n_features: int, training_rows: Callable[[], Any]) -> None:
-        if self.gamma == "scale":
-            X = training_rows().astype(np.float64)
-            variance = X.power(2).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
-            self.gamma_ = 1 / (n_features * variance) if variance > 0 else 1.0
-        else:
-            self.gamma_ = 1 / n_features if self.gamma == "auto" else float(self.gamma)
+    def _chosen_gamma(self, distances: Distances) -> float:
+        if self.gamma == "auto":
+            return 1 / self.n_features_in_
+        if self.gamma != "scale":
+            return float(self.gamma)
+        X = distances.references().astype(np.float64)
+        variance = X.power(2).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
+        return 1 / (self.n_features_in_ * variance) if variance > 0 else 1.0
 
     def _to_kernel(self, squared: np.ndarray) -> np.ndarray:
         """Overwrite squared distances with the kernel."""
@@ -104,9 +98,6 @@ class RbfSvm(MultilabelClassifier):
                 dual = svc.dual_coef_.toarray() if sparse.issparse(inputs) else svc.dual_coef_
                 self.dual_coef_[svc.support_, label] = dual[0]
                 self.intercept_[label] = svc.intercept_[0]
-
-    def _margins(self, kernel: np.ndarray) -> np.ndarray:
-        return kernel @ self.dual_coef_ + self.intercept_
 
 
 def _for_libsvm(X: Any) -> Any:

@@ -6,9 +6,9 @@ Bootstrap weights are whole numbers, so every entropy is a sum of entries from a
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from icdbench.classifiers.products import Csr
+from icdbench.compiling import kernel
 
 _LEAF = -1
 _ZEROS = -1  # stands for all the rows in which a feature is absent
@@ -34,7 +34,7 @@ class Tree(NamedTuple):
     shares: np.ndarray  # of positive rows, per label
 
 
-@njit(cache=True)
+@kernel()
 def grow_tree(
     columns: Columns,
     Y: np.ndarray,
@@ -69,7 +69,7 @@ def grow_tree(
     )
 
 
-@njit(cache=True)
+@kernel()
 def add_tree_scores(tree: Tree, csr: Csr, total: np.ndarray) -> None:
     """Add to each row of ``total`` the label shares of the leaf that the row reaches."""
     starts, columns, values = csr
@@ -83,13 +83,13 @@ def add_tree_scores(tree: Tree, csr: Csr, total: np.ndarray) -> None:
             total[row, label] += tree.shares[node, label]
 
 
-@njit(cache=True)
+@kernel()
 def _count(positives: np.ndarray, Y: np.ndarray, row: int, weight: int) -> None:
     for label in range(len(positives)):
         positives[label] += weight * Y[row, label]
 
 
-@njit(cache=True)
+@kernel()
 def _send_down(
     columns: Columns, feature: int, cut: float, weights: np.ndarray, left: int, node_of: np.ndarray
 ) -> None:
@@ -100,7 +100,7 @@ def _send_down(
             node_of[columns.rows[at]] = left + (columns.values[at] > cut)
 
 
-@njit(cache=True)
+@kernel()
 def _best_split(
     columns: Columns,
     Y: np.ndarray,
@@ -125,7 +125,7 @@ def _best_split(
     return best, best_cut
 
 
-@njit(cache=True)
+@kernel()
 def _sorted_entries(
     columns: Columns,
     feature: int,
@@ -157,7 +157,7 @@ def _sorted_entries(
     return n + 1
 
 
-@njit(cache=True, fastmath={"reassoc"})
+@kernel(fastmath={"reassoc"})
 def _best_cut(
     rows: np.ndarray,
     values: np.ndarray,

@@ -2,10 +2,22 @@
 
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
-from icdbench.cli import audit, cache, inspect, listing, outside, predict, results, run, synth
+from icdbench.cli import (
+    audit,
+    cache,
+    check,
+    exchange,
+    inspect,
+    listing,
+    predict,
+    results,
+    run,
+    synth,
+)
 from icdbench.errors import InputError, StepError
 
 app = typer.Typer(
@@ -17,11 +29,22 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (
-    *(run.run, results.report, inspect.inspect, synth.synth, results.compare),
-    *(outside.export, outside.add, results.verify),
-    *(audit.audit, audit.review, predict.predict, cache.cache),
-):
+COMMANDS: list[Callable[..., None]] = [
+    run.run,
+    results.report,
+    inspect.inspect,
+    synth.synth,
+    results.compare,
+    check.check,
+    exchange.export,
+    exchange.add,
+    results.verify,
+    audit.audit,
+    audit.review,
+    predict.predict,
+    cache.cache,
+]
+for command in COMMANDS:
     app.command()(command)
 app.command("list")(listing.list_names)
 

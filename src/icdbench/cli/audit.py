@@ -45,9 +45,10 @@ def audit(
         jobs=jobs,
     )
     run, counts = found.run, found.rows["finding"].value_counts()
+    documents = "synthetic documents" if run.manifest.synthetic else "documents"
     print(
         f"Audited {len(run.labels):,} codes in {len(run.documents):,} "
-        f"{'synthetic ' * run.manifest.synthetic}documents. The sheet lists "
+        f"{documents}. The sheet lists "
         f"{counts.get(MISSING, 0):,} missing and {counts.get(UNSUPPORTED, 0):,} unsupported.\n"
     )
     print_table(

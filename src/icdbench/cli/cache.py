@@ -1,23 +1,29 @@
 """`icdbench cache`."""
 
-from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-from icdbench.cli import options as o
+import icdbench
 from icdbench.cli.printing import size
 
 
 def cache(
-    cache: o.CacheFolder = None,
-    clear: Annotated[bool, Option("--clear", help="Delete it. Run folders stay whole.")] = False,
+    run: Annotated[
+        str | None, Argument(help="Only this run's cache.", metavar="[RUN]", show_default=False)
+    ] = None,
+    cache: Annotated[str | None, Option(help="Only this cache.", metavar="PATH")] = None,
+    clear: Annotated[
+        bool, Option("--clear", help="Empty those used from here. Run folders stay whole.")
+    ] = False,
 ) -> None:
-    """Show the step cache's size, or clear it."""
-    from icdbench.runner.cache import Cache, default_cache
-
-    store = Cache(Path(cache).expanduser() if cache else default_cache())
-    entries, total = store.size()
-    if clear:
-        store.clear()
-    print(f"{'Cleared ' * clear}{store.path}: {entries:,} entries, {size(total / 1e6)}")
+    """Show the caches, which hold the notes, or clear them."""
+    cleared = icdbench.clear_caches(cache or run) if clear else []
+    for use in cleared:
+        print(f"Cleared {use.path}: {use.entries:,} entries, {size(use.megabytes)}")
+    left = icdbench.caches(cache or run)
+    for use in left:
+        elsewhere = "" if use.local else " (used from another folder; clear it with --cache)"
+        print(f"{use.path}: {use.entries:,} entries, {size(use.megabytes)}{elsewhere}")
+    if not cleared and not left:
+        print("Found no cache that holds anything.")

@@ -18,6 +18,7 @@ Transfer = Annotated[str | None, _path("A second source, scored with no refit.")
 Vectors = Annotated[str | None, _path("Word vectors in word2vec's binary or text format.")]
 Out = Annotated[str | None, _path("The run folder. By default, one under runs/.")]
 CacheFolder = Annotated[str | None, _path("The step cache. By default, .cache beside the run.")]
+RunCache = Annotated[str | None, _path("The step cache. By default, the run's.")]
 Dataset = Annotated[
     str | None, Option(help="The cohort and labels; see `icdbench list`.", metavar="NAME")
 ]

@@ -5,7 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
+import icdbench
 from icdbench.cli import options as o
+from icdbench.suites.layers import parse_assignments
 
 
 def predict(
@@ -26,13 +28,24 @@ def predict(
     ] = None,
     assignments: o.Assignments = None,
     train_data: o.MovedData = None,
+    cache: o.RunCache = None,
+    replace: Annotated[bool, Option("--replace", help="Let --out replace other scores.")] = False,
+    any_language: Annotated[
+        bool, Option("--any-language", help="Score notes in another language than the model's.")
+    ] = False,
 ) -> None:
     """Score new notes with a model refitted on all of a run."""
-    from icdbench.predict.scoring import score_notes
-    from icdbench.suites.layers import parse_assignments
-
-    settings = parse_assignments(assignments or [])
-    result = score_notes(run, data, model=model, out=out, settings=settings, train_data=train_data)
+    result = icdbench.score_notes(
+        run,
+        data,
+        model=model,
+        out=out,
+        settings=parse_assignments(assignments or []),
+        train_data=train_data,
+        cache=cache,
+        replace=replace,
+        any_language=any_language,
+    )
     print(f"Scored {len(result.scores):,} documents with {'/'.join(result.cell[1:])}")
     for before, step in pairwise(step for step in result.funnel if step["notes"] is not None):
         if left_out := before["notes"] - step["notes"]:

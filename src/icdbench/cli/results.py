@@ -55,23 +55,26 @@ def verify(
     data: o.MovedData = None,
     transfer: o.Transfer = None,
     vectors: o.Vectors = None,
+    cache: o.RunCache = None,
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Repeat a run with no cache, and name what differs."""
     found = icdbench.verify(
-        run, data, transfer=transfer, vectors=vectors, jobs=jobs, scheduler=scheduler
+        run, data, transfer=transfer, vectors=vectors, cache=cache, jobs=jobs, scheduler=scheduler
     )
     if not found.numbers.empty:
-        rows = [
-            ("/".join(part for part in names if part), f"{stored:.10g}", f"{repeated:.10g}")
-            for *names, stored, repeated in found.numbers.itertuples(index=False)
-        ]
+        rows = []
+        for row in found.numbers.itertuples(index=False):
+            name = "/".join(part for part in row[:-2] if part)
+            rows.append((name, f"{row.stored:.10g}", f"{row.repeated:.10g}"))
         print_table(["Number", "Stored", "Repeated"], rows)
     for name in found.inputs:
         print(f"Input differs: {name}")
     for name, (stored, installed) in found.packages.items():
         print(f"Package differs: {name} was {stored}, and is {installed}")
+    for cell in found.skipped:
+        print(f"Not repeated: {cell.name}")
     verdict = "Reproduced" if found.reproduced else "Not reproduced"
     print(f"{verdict}: {len(found.numbers):,} of {found.checked:,} numbers differ.")
     if not found.reproduced:

@@ -41,7 +41,7 @@ def run(
     report: Annotated[bool, Option(help="Also write the report.")] = True,
 ) -> None:
     """Run a suite: train, score, test and report."""
-    arguments = {
+    arguments: dict[str, Any] = {
         "dataset": dataset,
         "transfer": transfer,
         "vectors": vectors,
@@ -72,11 +72,13 @@ def run(
         raise Exit(1)
 
 
-def _print_forecast(forecast: Any) -> None:
-    rows = [
-        (name, count, cached, *((duration(seconds), size(memory)) if cached < count else ("", "")))
-        for name, count, cached, seconds, memory in forecast.steps.itertuples(index=False)
-    ]
+def _print_forecast(forecast: "icdbench.Forecast") -> None:
+    rows = []
+    for name, count, cached, seconds, megabytes in forecast.steps.itertuples(index=False):
+        if cached < count:
+            rows.append((name, count, cached, duration(seconds), size(megabytes)))
+        else:
+            rows.append((name, count, cached, "", ""))
     print_table(["Step", "Count", "Cached", "Core time", "Memory"], rows)
     print(f"Roughly {duration(forecast.seconds)} and {size(forecast.megabytes)} on this machine.")
     print(f"The run would go to {forecast.folder}")

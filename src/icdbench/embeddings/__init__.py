@@ -1,1 +1,5 @@
 """Documents to vectors: scikit-learn transformers that take strings or a tokenised corpus."""
+
+from lazy_loader import attach_stub
+
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -16,8 +16,6 @@ Documents = Corpus | Sequence[str]
 class Embedding(Checked, TransformerMixin, BaseEstimator):
     """A transformer whose rows are documents."""
 
-    reads_tokens = True
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True

@@ -1,8 +1,8 @@
 """C_v topic coherence (Röder et al., 2015), equal to gensim's but counted in one fast pass."""
 
 import numpy as np
-from numba import njit
 
+from icdbench.compiling import kernel
 from icdbench.text.corpus import Corpus
 
 WINDOW = 110
@@ -33,7 +33,7 @@ def coherence(corpus: Corpus, topics: np.ndarray) -> float | None:
     return float(((npmi * whole).sum(axis=2) / lengths).mean()) if lengths.all() else None
 
 
-@njit(cache=True)
+@kernel()
 def _count_windows(
     ids: np.ndarray, starts: np.ndarray, ends: np.ndarray, slot_of: np.ndarray, n_slots: int
 ) -> tuple[np.ndarray, int]:
@@ -68,7 +68,7 @@ def _count_windows(
     return together, windows
 
 
-@njit(cache=True)
+@kernel()
 def _leave(
     together: np.ndarray, since: np.ndarray, inside: np.ndarray, term: int, window: int
 ) -> None:

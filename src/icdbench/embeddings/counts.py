@@ -1,6 +1,6 @@
 """Sparse embeddings with one column per term."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from icdbench.embeddings.base import Documents, Embedding
 from icdbench.embeddings.vocabulary import count_terms, learn_terms, slices
+from icdbench.methods.contract import Contract
 from icdbench.text.tokenise import as_corpus
 
 
@@ -33,6 +34,10 @@ class BagOfWords(Embedding):
     def __init__(self, min_df: int = 1) -> None:
         self.min_df = min_df
 
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(input="tokens", supervised=False)
+
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn the vocabulary and its document frequencies."""
         self._learn(X)
@@ -51,6 +56,11 @@ class BagOfWords(Embedding):
         """The term of each column."""
         check_is_fitted(self)
         return np.array(self.terms_, dtype=object)
+
+    def save_state(self) -> dict[str, Any]:
+        """What `transform` needs."""
+        names = ("terms_", "document_frequency_", "n_documents_")
+        return {name: getattr(self, name) for name in names}
 
     def _check_settings(self) -> None:
         self._require_positive("min_df", whole=True)

@@ -11,8 +11,13 @@ from sklearn.utils.validation import check_is_fitted
 from icdbench.embeddings.base import Documents, Embedding, integer_seed
 from icdbench.embeddings.gensim_input import Pieces, Restartable, quiet_gensim
 from icdbench.embeddings.vocabulary import learn_terms, positions
+from icdbench.engine.step import Cost
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
 from icdbench.text.corpus import Corpus
 from icdbench.text.tokenise import as_corpus
+
+_SIZE_IN_2021_PAPER = 200
 
 
 class Doc2Vec(Embedding):
@@ -41,6 +46,16 @@ class Doc2Vec(Embedding):
         self.epochs = epochs
         self.min_df = min_df
         self.random_state = random_state
+
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        seed_name = "doc2vec" if self.size == _SIZE_IN_2021_PAPER else f"doc2vec-{self.size}"
+        return Contract(input="tokens", supervised=False, columns=self.size, seed_name=seed_name)
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        tokens = workload.documents * workload.tokens
+        return workload.cost(tokens * self.epochs * (0.35 + self.size / 700) * 1e-6)
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Train the model."""
@@ -99,7 +114,12 @@ class Doc2Vec(Embedding):
             for rate in rates:
                 for piece in pieces:
                     train_document_dm(
-                        *(model, piece, [0], rate, work, hidden),
+                        model,
+                        piece,
+                        [0],
+                        rate,
+                        work,
+                        hidden,
                         learn_words=False,
                         learn_hidden=False,
                         doctag_vectors=vector,

@@ -8,7 +8,10 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from icdbench.embeddings.base import Embedding
+from icdbench.engine.step import Cost
 from icdbench.errors import InputError
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
 from icdbench.text.batches import Texts, text_batches
 
 EXAMPLE = "Xenova/all-MiniLM-L6-v2"
@@ -32,12 +35,17 @@ class SentenceEmbedding(Embedding):
         The length of a chunk, in the model's tokens.
     """
 
-    reads_tokens = False
-    learns = False
-
     def __init__(self, model: str | Path | None = None, chunk_tokens: int = 256) -> None:
         self.model = model
         self.chunk_tokens = chunk_tokens
+
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(input="text", learns=False, supervised=False)
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        return workload.cost(workload.documents * workload.tokens * 3e-4)
 
     def fit(self, X: Texts, y: object = None) -> Self:
         """Find the model, and check that it reads a whole chunk."""
@@ -90,7 +98,7 @@ class _Encoder:
         except Exception as error:  # neither library has a narrower base class
             raise InputError(f"Cannot load the model '{model}'. Download it again.") from error
         # The special tokens that the model expects before and after a text.
-        framed, (word, *_) = self.tokeniser.encode("a").ids, self._ids("a")
+        framed, word = self.tokeniser.encode("a").ids, self._ids("a")[0]
         frame = self.tokeniser.encode("").ids
         self.before, self.after = frame[: framed.index(word)], frame[framed.index(word) :]
         self.room = chunk_tokens - len(frame)

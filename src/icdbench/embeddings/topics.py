@@ -17,7 +17,10 @@ from icdbench.embeddings.coherence import TOP_TERMS, coherence
 from icdbench.embeddings.counts import BagOfWords, TermWeighting
 from icdbench.embeddings.gensim_input import Bags, quiet_gensim
 from icdbench.embeddings.vocabulary import positions
+from icdbench.engine.step import Cost
 from icdbench.errors import InputError, unknown
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
 from icdbench.parameters import require_positive
 from icdbench.text.tokenise import as_corpus
 
@@ -91,6 +94,15 @@ class Hdp(TopicModel):
         self.min_df = min_df
         self.random_state = random_state
 
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        name = "hdp-bow" if self.weighting == "counts" else f"hdp-{self.weighting}"
+        return Contract(input="tokens", supervised=False, columns=self.truncation, seed_name=name)
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        return workload.cost(workload.documents * (workload.terms * 6e-6 + 1e-3))
+
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn the topics."""
         self._check_settings()
@@ -153,6 +165,17 @@ class Lda(TopicModel):
         self.passes = passes
         self.min_df = min_df
         self.random_state = random_state
+
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        columns = max(self._sizes())
+        return Contract(input="tokens", supervised=False, columns=columns, seed_name="lda")
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        fits = 14 if self.topics == "coherence" else 1  # in units of a fit of 100 topics
+        one_pass = workload.documents * workload.terms * 1.2e-6 + workload.fitted * 2e-4
+        return workload.cost(fits * (self.passes + 1) * one_pass)
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn the topics, and measure their coherence."""

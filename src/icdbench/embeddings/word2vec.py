@@ -4,14 +4,15 @@ from itertools import chain
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from sklearn.utils.validation import check_is_fitted
 
+from icdbench.compiling import kernel
 from icdbench.embeddings.base import Documents, Embedding, integer_seed
 from icdbench.embeddings.gensim_input import Pieces, Restartable, quiet_gensim
 from icdbench.embeddings.vector_file import WordVectors
 from icdbench.embeddings.vocabulary import positions
 from icdbench.errors import InputError
+from icdbench.methods.contract import Contract, VectorTraining
 from icdbench.text.corpus import Corpus
 from icdbench.text.tokenise import as_corpus
 
@@ -48,6 +49,15 @@ class MeanWordVectors(Embedding):
         self.size = size
         self.epochs = epochs
         self.random_state = random_state
+
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(
+            input="tokens",
+            supervised=False,
+            columns=self.parts * self.size,
+            word_vectors=VectorTraining(self.size, self.epochs),
+        )
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Train vectors if none were given, and measure how much of the text they cover."""
@@ -112,7 +122,7 @@ def train_vectors(corpus: Corpus, size: int = 200, epochs: int = 5, seed: int = 
     return WordVectors(model.wv.index_to_key, model.wv.vectors)
 
 
-@njit(cache=True)
+@kernel()
 def _word_counts(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
     counts = np.zeros(size, np.int64)
     for row in range(len(starts)):
@@ -121,7 +131,7 @@ def _word_counts(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray, size: in
     return counts
 
 
-@njit(cache=True)
+@kernel()
 def _part_means(
     ids: np.ndarray,
     starts: np.ndarray,

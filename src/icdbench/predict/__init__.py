@@ -1,1 +1,1 @@
-"""Scoring new notes with a linear model that is refitted on all of a run's data."""
+"""Stored models: choosing, fitting and applying one, and writing its scores."""

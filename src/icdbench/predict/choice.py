@@ -4,62 +4,67 @@ import json
 from statistics import mode
 
 from icdbench.errors import InputError
-from icdbench.evaluation.catalogue import ALL, METRICS
-from icdbench.predict.store import STORED
-from icdbench.registry import KINDS, TEXT
-from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell
+from icdbench.methods.loading import Method, MethodLoader
+from icdbench.pipeline.suite_methods import Model, definitions_of, methods_of
+from icdbench.registry import TEXT
+from icdbench.runs.records import CV, OUTSIDE, Cell
 from icdbench.runs.run import Run
 from icdbench.suites.resolve import vary
 from icdbench.suites.schema import Suite
 
 RECOMMENDED = "recommended"
-_STORABLE = {f"{kind.__module__}:{kind.__name__}" for kind in STORED}
 
 
-def choose_cell(run: Run, name: str | None) -> Cell:
+def choose_cell(run: Run, suite: Suite, loader: MethodLoader, name: str | None) -> Cell:
     """The named model; by default the recommended one if the run has it, or else its best.
 
     The recommended model needs no search, so it is on offer even where the run did not score it.
     """
-    usable = [cell for cell in run.models if _is_storable(run.suite, cell)]
-    recommended = [cell for cell in usable if cell.classifier == RECOMMENDED]
-    if name is None and usable:
-        return max(recommended or usable, key=lambda cell: _merit(run, cell))
-    if name is None or (name == RECOMMENDED and not recommended):
-        cell = Cell(run.cohorts[-1], "naive", TEXT, RECOMMENDED)
-    else:
-        cell = run.cell(name)
-    if not _is_storable(run.suite, cell):
-        names = ["/".join(other[1:]) for other in usable] + [RECOMMENDED] * (not recommended)
-        raise InputError(
-            f"'{name}' cannot be stored. Only the recommended model can, or logreg on bow, tfidf "
-            f"or term-weighting, after a built-in aggregation. Choose from: {', '.join(names)}."
-        )
-    return cell
+    away_from_test = CV if run.headline_split == CV else "validation"
+    ranked = run.ranked(split=away_from_test)
+    recommended = [cell for cell in ranked if cell.classifier == RECOMMENDED]
+    unscored = Cell(run.cohorts[-1], "naive", TEXT, RECOMMENDED)
+    if name is None:
+        storable = (cell for cell in recommended + ranked if _can_be_stored(suite, loader, cell))
+        return next(storable, unscored)
 
-
-def chosen_suite(run: Run, cell: Cell) -> Suite:
-    """The suite with the searched values of the run's largest fit, or else of most folds."""
-    chosen = run.records[cell].chosen if cell in run.records else {}
-    votes = [chosen["test"]] if "test" in chosen else list(chosen.values()) or [{}]
-    first = {key: options[0] for key, options in run.suite.search.grid.items()}
-    return vary(run.suite, first | json.loads(mode(map(json.dumps, votes))))
-
-
-def _is_storable(suite: Suite, cell: Cell) -> bool:
-    names = {kind: getattr(cell, kind) for kind in KINDS}
-    if cell.embedding == TEXT:
-        del names["embedding"]
-    return cell.embedding != OUTSIDE and all(
-        suite.component(kind, name).use in _STORABLE for kind, name in names.items()
+    cell = unscored if name == RECOMMENDED and not recommended else run.cell(name)
+    if cell.embedding != OUTSIDE and all(m.can_be_saved for m in _methods(suite, loader, cell)):
+        return cell
+    names = ["/".join(other[1:]) for other in run.models if _can_be_stored(suite, loader, other)]
+    raise InputError(
+        f"'{name}' cannot be stored, as not all of its parts have save_state(). "
+        f"Choose from: {', '.join(names if recommended else [*names, RECOMMENDED])}."
     )
 
 
-def _merit(run: Run, cell: Cell) -> float:
-    """The suite's metric, away from the test set; higher is better, and undefined is worst."""
-    metric, split = run.suite.stats.metric, CV if run.headline_split == CV else "validation"
-    values = run.intervals.set_index([*CELL_COLUMNS, "split", "label", "metric"])["value"]
-    value = values.dropna().get((*cell, split, ALL, metric))
-    if value is None:
-        return float("-inf")
-    return float(value if METRICS[metric].higher_is_better else -value)
+def chosen_suite(run: Run, suite: Suite, cell: Cell) -> Suite:
+    """The suite with the searched values of the run's largest fit, or else of most folds."""
+    chosen = run.records[cell].chosen if cell in run.records else {}
+    votes = [chosen["test"]] if "test" in chosen else list(chosen.values()) or [{}]
+    first = {key: options[0] for key, options in suite.search.grid.items()}
+    return vary(suite, first | json.loads(mode(map(json.dumps, votes))))
+
+
+def require_as_in_run(run: Run, suite: Suite, loader: MethodLoader, cell: Cell) -> None:
+    """Refuse a model whose code or files are no longer those that the run measured."""
+    recorded = run.records[cell].definitions if cell in run.records else {}
+    for name, definition in definitions_of(suite, loader, Model(*cell[1:])).items():
+        if recorded.get(name, definition) != definition:
+            raise InputError(
+                f"The code or files of {name} have changed since the run. Repeat `icdbench run` "
+                "with this model, or restore them."
+            )
+
+
+def _methods(suite: Suite, loader: MethodLoader, cell: Cell) -> list[Method]:
+    return methods_of(suite, loader, Model(*cell[1:]))
+
+
+def _can_be_stored(suite: Suite, loader: MethodLoader, cell: Cell) -> bool:
+    try:
+        return cell.embedding != OUTSIDE and all(
+            method.can_be_saved for method in _methods(suite, loader, cell)
+        )
+    except InputError:  # a plug-in that is no longer at hand
+        return False

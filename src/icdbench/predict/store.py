@@ -1,71 +1,88 @@
-"""A model as one .npz file: plain arrays, and a JSON header. Nothing in it is pickled.
+"""A fitted model as one .npz file: plain arrays, and a JSON header.
 
-The file names its classes, but only those in `STORED` are ever built, and only the attributes
-listed there are set.
+Nothing in it is pickled, and it names no code: the run says which estimators take on its state.
 """
 
 import json
 import zlib
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 
-from icdbench.classifiers.linear import LogisticOvR
-from icdbench.classifiers.recommended.evidence import Linear
-from icdbench.classifiers.recommended.matching import TitleIndex
-from icdbench.classifiers.recommended.model import Recommended
-from icdbench.embeddings.counts import BagOfWords, TermWeighting, TfIdf
+from icdbench.engine.fingerprints import package_versions
 from icdbench.errors import InputError
 from icdbench.files import atomic
-from icdbench.predict.model import Model
 from icdbench.registry import KINDS
-from icdbench.runner.fingerprints import package_versions
-from icdbench.similarity.aggregation import FuzzyAggregation, NaiveAggregation
 from icdbench.text.settings import TextSettings
 
-FORMAT = 1
-_VOCABULARY = ("terms_", "document_frequency_", "n_documents_")
-# What scoring needs of each class. Nothing about a single training document is among it.
-STORED: dict[type, tuple[str, ...]] = {
-    NaiveAggregation: (),
-    FuzzyAggregation: ("threshold_",),
-    BagOfWords: _VOCABULARY,
-    TfIdf: _VOCABULARY,
-    TermWeighting: _VOCABULARY,
-    LogisticOvR: ("coef_", "intercept_", "n_features_in_", "multilabel_"),
-    Recommended: (
-        *("keywords_", "topic_", "rarity_", "title_index_"),
-        *("slopes_", "intercepts_", "thresholds_"),
-    ),
-}
-_TUPLES: dict[str, Any] = {"keywords_": Linear, "topic_": Linear, "title_index_": TitleIndex}
+FORMAT = 2
 _DAMAGE = (AttributeError, BadZipFile, EOFError, KeyError, TypeError, ValueError, zlib.error)
+_FORMAT_1_EMBEDDING_ARRAYS = ("document_frequency_",)
 
 
-def save_model(model: Model, path: Path) -> None:
+@dataclass(frozen=True, repr=False)  # the default repr would print words of the notes
+class StoredModel:
+    """What scoring needs besides the estimators' code.
+
+    Attributes
+    ----------
+    labels : list of str
+    text : TextSettings
+    states : dict
+        By kind, what each estimator's ``save_state`` returned. A classifier of text has no
+        embedding.
+    language : str or None
+        That of the training notes: "" if it could not be told, and None if it was not recorded.
+    """
+
+    labels: list[str]
+    text: TextSettings
+    states: dict[str, dict[str, Any]]
+    language: str | None
+
+
+def save_model(model: StoredModel, path: Path) -> None:
+    """Write a model to `path`. Each value of a state must be an array or fit into JSON."""
     arrays: dict[str, Any] = {}
-    header: dict[str, Any] = {
+    values: dict[str, dict[str, Any]] = {kind: {} for kind in model.states}
+    for kind, state in model.states.items():
+        for name, value in state.items():
+            if isinstance(value, np.ndarray):
+                arrays[f"{kind}/{name}"] = value
+            else:
+                values[kind][name] = value.item() if isinstance(value, np.generic) else value
+    header = {
         "format": FORMAT,
         "packages": package_versions(),
         "labels": model.labels,
         "text": model.text.model_dump(),
+        "language": model.language,
+        "values": values,
     }
-    for kind in KINDS:
-        header[kind] = _describe(getattr(model, kind), arrays)
-    with atomic(path) as partial:
-        np.savez(partial, header=np.bytes_(json.dumps(header).encode()), **arrays)
+    try:
+        with atomic(path) as partial:
+            encoded = np.bytes_(json.dumps(header).encode())
+            np.savez(partial, allow_pickle=False, header=encoded, **arrays)
+    except (TypeError, ValueError):
+        raise InputError(
+            "save_state() must return a dict of NumPy arrays of numbers or strings, and of values "
+            "that fit into JSON."
+        ) from None
 
 
-def load_model(path: Path) -> Model:
+def load_model(path: Path) -> StoredModel:
     """Open a stored model, of this format or an earlier one."""
     try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            header = json.loads(arrays["header"].item())
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as content:
+            header = json.loads(content["header"].item())
             if header["format"] <= FORMAT:
-                parts = {kind: _rebuild(header[kind], arrays) for kind in KINDS}
-                return Model(header["labels"], TextSettings(**header["text"]), **parts)
+                arrays = {name: content[name] for name in content if name != "header"}
+                if header["format"] == 1:
+                    header, arrays = _from_format_1(header, arrays)
+                return _assemble(header, arrays)
     except _DAMAGE:
         raise InputError(
             f"{path} is damaged, or is not a model. Delete it, and the model is fitted again."
@@ -73,31 +90,26 @@ def load_model(path: Path) -> Model:
     raise InputError(f"{path} was written by a newer icdbench. Upgrade to open it.")
 
 
-def _describe(estimator: Any, arrays: dict[str, Any]) -> dict[str, Any] | None:
-    """An estimator's entry in the header. Its arrays are added to `arrays`."""
-    if estimator is None:
-        return None
+def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> StoredModel:
+    states = header["values"]
+    for place, array in arrays.items():
+        kind, _, name = place.partition("/")
+        states[kind][name] = array
+    return StoredModel(header["labels"], TextSettings(**header["text"]), states, header["language"])
+
+
+def _from_format_1(
+    header: dict[str, Any], arrays: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Format 1 also named each class and its parameters, and did not say whose an array is."""
     values = {}
-    for name in STORED[type(estimator)]:
-        value = getattr(estimator, name)
-        if name in _TUPLES:
-            arrays |= {f"{name}.{field}": array for field, array in value._asdict().items()}
-        elif isinstance(value, np.ndarray):
-            arrays[name] = value
-        else:
-            values[name] = value
-    return {"class": type(estimator).__name__, "parameters": estimator.get_params(), **values}
-
-
-def _rebuild(entry: dict[str, Any] | None, arrays: Any) -> Any:
-    if entry is None:
-        return None
-    kind = {known.__name__: known for known in STORED}[entry["class"]]
-    estimator = kind(**entry["parameters"])
-    for name in STORED[kind]:
-        if name in _TUPLES:
-            value = _TUPLES[name](*(arrays[f"{name}.{field}"] for field in _TUPLES[name]._fields))
-        else:
-            value = entry[name] if name in entry else arrays[name]
-        setattr(estimator, name, value)
-    return estimator
+    for kind in KINDS:
+        if header[kind] is not None:
+            values[kind] = {
+                k: v for k, v in header[kind].items() if k not in ("class", "parameters")
+            }
+    placed = {}
+    for name, array in arrays.items():
+        kind = "embedding" if name in _FORMAT_1_EMBEDDING_ARRAYS else "classifier"
+        placed[f"{kind}/{name}"] = array
+    return header | {"values": values, "language": None}, placed

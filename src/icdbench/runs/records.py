@@ -56,6 +56,7 @@ class CellRecord(BaseModel):
     titles: dict[str, str] = {}  # by kind
     parameters: dict[str, dict[str, Any]] = {}  # by kind, defaults included
     chosen: dict[str, dict[str, Any]] = {}  # by split: the searched settings' values
+    called: str = ""  # how the classifier was called
     definitions: dict[str, str] = {}  # by kind: a fingerprint of the definition; empty if unknown
 
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 from numbers import Real
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from icdbench.errors import InputError, unknown
+from icdbench.methods.contract import Contract
 from icdbench.parameters import Checked
 from icdbench.similarity import kernels
 from icdbench.similarity.bags import make_bags
@@ -26,7 +27,13 @@ _NOTES_PER_BLOCK = 4096  # whole documents go to the kernel in blocks, which bou
 class NaiveAggregation(BaseEstimator):
     """Keep every note."""
 
-    learns = False
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(input="nothing", learns=False)
+
+    def save_state(self) -> dict[str, Any]:
+        """Nothing, as it learns nothing."""
+        return {}
 
     def fit(self, notes: Corpus, document: ArrayLike) -> Self:
         """Learn nothing: `threshold_` is None."""
@@ -68,10 +75,13 @@ class FuzzyAggregation(Checked, BaseEstimator):
         self.scope = scope
         self.random_state = random_state
 
-    @property
-    def learns(self) -> bool:
-        """Whether `fit` reads the notes, and so belongs inside a training fold."""
-        return self.threshold == "calibrated"
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(input="tokens", learns=self.threshold == "calibrated", seed_name="fuzzy")
+
+    def save_state(self) -> dict[str, Any]:
+        """What `keep` needs."""
+        return {"threshold_": self.threshold_}
 
     def fit(self, notes: Corpus, document: ArrayLike) -> Self:
         """Settle the threshold.
@@ -84,7 +94,7 @@ class FuzzyAggregation(Checked, BaseEstimator):
             Each note's document number, ascending. A note with -1 is ignored.
         """
         self._check_settings()
-        if self.learns:
+        if self.threshold == "calibrated":
             scores = chance_scores(notes, document, self.random_state)
             if len(scores) == 0:
                 raise InputError(
@@ -100,7 +110,7 @@ class FuzzyAggregation(Checked, BaseEstimator):
         if self.scope not in _SCOPES:
             raise unknown("scope", str(self.scope), _SCOPES)
         in_range = isinstance(self.threshold, Real) and 0 <= float(self.threshold) <= 1
-        if not (self.learns or in_range):
+        if not (self.threshold == "calibrated" or in_range):
             raise InputError(
                 f"threshold must be 'calibrated' or a number from 0 to 1, not {self.threshold!r}."
             )

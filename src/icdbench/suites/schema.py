@@ -7,11 +7,11 @@ from pydantic import ConfigDict, Field
 from icdbench.codes.settings import LabelSettings
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.errors import unknown
+from icdbench.evaluation.settings import EvaluationSettings, Share
 from icdbench.registry import Kind, registered
 from icdbench.settings import Settings
 from icdbench.text.settings import TextSettings
 
-Share = Annotated[float, Field(gt=0, lt=1)]
 Names = Annotated[list[str], Field(min_length=1)]
 
 
@@ -39,17 +39,6 @@ class Artefact(Open):
     """A table or figure of the report."""
 
     kind: str
-
-
-class EvaluationSettings(Settings):
-    design: Literal["cv", "holdout"] = "cv"
-    folds: int = Field(10, ge=2)
-    inner_folds: int = Field(3, ge=2)  # for searches and out-of-fold stacking
-    validation: Share = 0.2
-    test: Share = 0.2
-    subset: Share | None = None  # adds Cohort 1, this share of the documents
-    subset_minimum: int = Field(5000, ge=1)
-    resamples: int = Field(0, ge=0)  # training bootstraps of the first cohort
 
 
 class SearchSettings(Settings):

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from icdbench.classifiers.recommended.mentions import hashed, look_up
 from icdbench.classifiers.recommended.phrases import STATUSES, Phrases
+from icdbench.compiling import kernel
 
 _WINDOW = 12  # terms; in a note without punctuation, distant words must not add up to a title
 
@@ -40,7 +40,7 @@ class TitleIndex(NamedTuple):
 
 
 # Checking bounds keeps a damaged stored model from reading or writing outside its arrays.
-@njit(cache=True, boundscheck=True)
+@kernel(boundscheck=True)
 def _pool(
     ids: np.ndarray,
     starts: np.ndarray,

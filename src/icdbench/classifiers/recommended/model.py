@@ -1,7 +1,7 @@
 """The estimator."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from icdbench.classifiers.recommended.blend import f1_thresholds, fit_blend
 from icdbench.classifiers.recommended.evidence import (
+    Linear,
     View,
     frequent_keys,
     keyword_view,
@@ -25,7 +26,10 @@ from icdbench.classifiers.recommended.matching import TitleIndex
 from icdbench.classifiers.recommended.mentions import Mentions, find_mentions
 from icdbench.classifiers.recommended.phrases import Phrases, read_phrases
 from icdbench.classifiers.recommended.titles import title_index, title_specificity
+from icdbench.engine.step import Cost
 from icdbench.errors import InputError
+from icdbench.methods.contract import Contract
+from icdbench.methods.costs import Workload
 from icdbench.text.batches import Texts, text_batches
 
 _INNER_FOLDS = 5
@@ -39,6 +43,8 @@ _EXPECTED_SLOPES = {
     "family title": 0.0,
     "length": 0.0,
 }
+_SAVED_ARRAYS = ("rarity_", "slopes_", "intercepts_", "thresholds_")
+_SAVED_TUPLES: dict[str, Any] = {"keywords_": Linear, "topic_": Linear, "title_index_": TitleIndex}
 
 
 class Recommended(ClassifierMixin, BaseEstimator):
@@ -82,8 +88,6 @@ class Recommended(ClassifierMixin, BaseEstimator):
         20,000 texts, and any others are NaN.
     """
 
-    reads_text = True
-
     def __init__(
         self,
         labels: Sequence[str] | None = None,
@@ -106,6 +110,15 @@ class Recommended(ClassifierMixin, BaseEstimator):
         self.cues = cues
         self.sharing = sharing
         self.thresholds = thresholds
+
+    def contract(self) -> Contract:
+        """What it needs from a run."""
+        return Contract(input="text", label_names=True, groups=True)
+
+    def cost(self, workload: Workload) -> Cost:
+        """A forecast for a `workload`."""
+        tokens = workload.fitted * workload.tokens
+        return Cost(1 + tokens * (2e-6 + workload.labels * 1.5e-7), 300 + tokens * 1e-4)
 
     def fit(self, X: Texts, Y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from one text per row of the 0/1 matrix `Y`; inner folds keep `groups` whole."""
@@ -155,7 +168,26 @@ class Recommended(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Texts) -> np.ndarray:
         """Texts × labels, 0 or 1."""
-        return (self.predict_proba(X) >= self.thresholds_).astype(np.int64)
+        return self.decide(self.predict_proba(X)).astype(np.int64)
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        """Which of the texts × labels `scores` are predicted."""
+        return scores >= self.thresholds_
+
+    def save_state(self) -> dict[str, Any]:
+        """What scoring needs. Nothing about a single training text is among it."""
+        state = {name: getattr(self, name) for name in _SAVED_ARRAYS}
+        for name in _SAVED_TUPLES:
+            for field, array in getattr(self, name)._asdict().items():
+                state[f"{name}.{field}"] = array
+        return state
+
+    def load_state(self, state: dict[str, Any]) -> None:
+        """Take on a `state` that `save_state` returned."""
+        for name in _SAVED_ARRAYS:
+            setattr(self, name, state[name])
+        for name, kind in _SAVED_TUPLES.items():
+            setattr(self, name, kind._make(state[f"{name}.{field}"] for field in kind._fields))
 
     def explain(self, text: str, label_index: int) -> list[tuple[str, float]]:
         """The words and phrases of a text, with what each adds to a label's log odds.

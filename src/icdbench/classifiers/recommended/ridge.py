@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from icdbench.classifiers.conjugate_gradients import conjugate_gradients
 from icdbench.classifiers.products import SparseRows, aligned_zeros, widen
 
 _PENALTY = 1.5  # relative to the mean squared length of a document's weighted features
@@ -85,23 +86,10 @@ def _solve(
         weights *= freedom
         return weights
 
-    dual = np.zeros_like(target)
-    residual, direction = target.copy(), target.copy()
-    error = (residual**2).sum(axis=0)
-    enough = _TOLERANCE**2 * error
-    for _ in range(_MAX_STEPS):
-        unsolved = error > enough
-        if not unsolved.any():
-            break
+    def kernel_times(direction: np.ndarray) -> np.ndarray:
         image = by_document.times(by_mention.times(weights_of(direction)))
         image += _PENALTY * direction - image.mean(axis=0)
-        step = _ratio(error, (direction * image).sum(axis=0), unsolved)
-        dual += step * direction
-        residual -= step * image
-        previous, error = error, (residual**2).sum(axis=0)
-        direction = residual + _ratio(error, previous, unsolved) * direction
+        return image
+
+    dual, _ = conjugate_gradients(kernel_times, target, _TOLERANCE, _MAX_STEPS)
     return weights_of(dual)
-
-
-def _ratio(above: np.ndarray, below: np.ndarray, where: np.ndarray) -> np.ndarray:
-    return np.divide(above, below, out=np.zeros_like(above), where=where)

@@ -1,0 +1,10 @@
+from .ensembles import Stacking as Stacking
+from .ensembles import Voting as Voting
+from .forest import Forest as Forest
+from .linear import LogisticOvR as LogisticOvR
+from .majority import Majority as Majority
+from .mlp import Mlp as Mlp
+from .neighbours import Knn as Knn
+from .neighbours import MlKnn as MlKnn
+from .recommended.model import Recommended as Recommended
+from .svm import RbfSvm as RbfSvm

@@ -1,0 +1,38 @@
+"""`icdbench export` and `add`: models trained elsewhere."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import icdbench
+from icdbench.cli import options as o
+
+
+def export(
+    run: o.RunFolder = None,
+    data: o.MovedData = None,
+    transfer: o.Transfer = None,
+    cache: o.RunCache = None,
+) -> None:
+    """Write documents, labels and folds for an outside model."""
+    folder = icdbench.export(run, data, transfer=transfer, cache=cache)
+    print(f"Wrote documents.parquet, labels.csv and folds.csv to {folder}")
+    print(
+        "Score each document whose split is not 'train', with a model that has not seen its split."
+    )
+    print("Then: icdbench add NAME SCORES, with the columns document_id and one for each label.")
+
+
+def add(
+    name: Annotated[str, Argument(help="The model's name in tables.")],
+    scores: Annotated[str, Argument(help="CSV or Parquet: document_id, and a column per label.")],
+    run: o.RunOption = None,
+    threshold: Annotated[
+        float | None, Option(help="Predict a label above this score. By default, 0.5.")
+    ] = None,
+    replace: Annotated[bool, Option("--replace", help="Replace a model of this name.")] = False,
+) -> None:
+    """Enter a model's scores into every table and test of a run."""
+    from icdbench.cli.ranking import print_ranking
+
+    print_ranking(icdbench.add(name, scores, run, threshold=threshold, replace=replace))

@@ -1,0 +1,22 @@
+"""The ``evaluation`` section of a suite."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from icdbench.settings import Settings
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class EvaluationSettings(Settings):
+    """How documents are split into those that train a model and those that score it."""
+
+    design: Literal["cv", "holdout"] = "cv"
+    folds: int = Field(10, ge=2)
+    inner_folds: int = Field(3, ge=2)  # for searches and out-of-fold stacking
+    validation: Share = 0.2
+    test: Share = 0.2
+    subset: Share | None = None  # adds Cohort 1, this share of the documents
+    subset_minimum: int = Field(5000, ge=1)
+    resamples: int = Field(0, ge=0)  # training bootstraps of the first cohort

@@ -1,0 +1,1 @@
+"""The model contract, and the loading, calling and checking of anyone's model."""

@@ -1,0 +1,237 @@
+"""Fits any classifier and scores with it, exactly as its contract says."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+
+from icdbench.errors import InputError
+from icdbench.methods.contract import Contract, covers
+from icdbench.methods.outputs import checked_answer
+
+DENSE_BYTES = 2 * 2**30
+ROWS_AT_ONCE = 16_384
+
+
+class DistanceSource(Protocol):
+    """Work on distances that several models share."""
+
+    def between(self, X: Any, rows: np.ndarray, train: np.ndarray) -> Any:
+        """The distances from ``X[rows]`` to ``X[train]``."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Some documents, with everything about them that a contract can ask for.
+
+    Attributes
+    ----------
+    X : matrix, Corpus, sequence of str or None
+        These documents and perhaps others.
+    rows : ndarray of int
+        Which rows of `X` are meant.
+    groups : ndarray, optional
+        For each of `rows`.
+    votes : list of ndarray, optional
+        Each member's predictions for `rows`.
+    distances : DistanceSource, optional
+    validation : (ndarray, ndarray), optional
+        Other rows of `X`, and their labels.
+    """
+
+    X: Any
+    rows: np.ndarray
+    groups: np.ndarray | None = None
+    votes: list[np.ndarray] | None = None
+    distances: DistanceSource | None = None
+    validation: tuple[np.ndarray, np.ndarray] | None = None
+
+    def part(self, which: slice | np.ndarray) -> "Inputs":
+        """Some of the documents, by their position in `rows`."""
+        return replace(
+            self,
+            rows=self.rows[which],
+            groups=None if self.groups is None else self.groups[which],
+            votes=None if self.votes is None else [vote[which] for vote in self.votes],
+        )
+
+
+class Answers(NamedTuple):
+    """Two arrays of documents × labels: float64 scores, and True where a label is predicted."""
+
+    scores: np.ndarray
+    predictions: np.ndarray
+
+
+@dataclass(frozen=True)
+class FittedClassifier:
+    """A classifier that is ready to score.
+
+    Attributes
+    ----------
+    contract : Contract
+    estimators : list
+        One for all the labels that were fitted, or one for each.
+    fitted : ndarray of bool
+        Which labels those are.
+    constants : ndarray of bool
+        For each other label, the value that it had throughout training.
+    train : ndarray of int
+        The rows that it was fitted on.
+    """
+
+    contract: Contract
+    estimators: list[Any]
+    fitted: np.ndarray
+    constants: np.ndarray
+    train: np.ndarray
+
+    @classmethod
+    def of(cls, estimator: Any, contract: Contract, labels: int) -> "FittedClassifier":
+        """From an estimator that has been fitted to all of so many labels."""
+        every = np.ones(labels, bool)
+        return cls(contract, [estimator], every, ~every, np.arange(0))
+
+    def score(self, inputs: Inputs) -> Answers:
+        """Score the documents, a block at a time."""
+        predictions = np.tile(self.constants, (len(inputs.rows), 1))
+        scores = predictions.astype(float)
+        if not self.estimators:
+            return Answers(scores, predictions)
+        columns = np.split(np.flatnonzero(self.fitted), len(self.estimators))
+        for start in range(0, len(inputs.rows), ROWS_AT_ONCE):
+            block = slice(start, start + ROWS_AT_ONCE)
+            part = inputs.part(block)
+            X, keywords = _arguments(self.contract, part, self.train)
+            for estimator, labels in zip(self.estimators, columns, strict=True):
+                answers = self._ask(estimator, X, keywords, (len(part.rows), len(labels)))
+                scores[block, labels], predictions[block, labels] = answers
+        return Answers(scores, predictions)
+
+    def _ask(
+        self, estimator: Any, X: Any, keywords: dict[str, Any], shape: tuple[int, int]
+    ) -> Answers:
+        method = self.contract.scoring_method
+        scores = checked_answer(getattr(estimator, method)(X, **keywords), method, shape)
+        if method == "predict":
+            decisions = scores
+        elif covers(estimator, "decide", "predict"):
+            decisions = estimator.decide(scores)
+        elif hasattr(estimator, "predict"):
+            decisions = estimator.predict(X, **keywords)
+        else:
+            decisions = scores > (0.5 if self.contract.scores == "probabilities" else 0)
+        return Answers(scores, checked_answer(decisions, "predict", shape) == 1)
+
+    def coefficients(self, features: int) -> np.ndarray | None:
+        """Labels × `features` as float32, or None unless the model is linear in those."""
+        parts: list[Any] = [getattr(estimator, "coef_", None) for estimator in self.estimators]
+        if not parts or not all(isinstance(part, np.ndarray) for part in parts):
+            return None
+        stacked = np.vstack(parts)
+        if stacked.shape != (self.fitted.sum(), features):
+            return None
+        coefficients = np.zeros((len(self.fitted), features), np.float32)
+        coefficients[self.fitted] = stacked
+        return coefficients
+
+
+def fit_classifier(
+    estimator: Any, contract: Contract, inputs: Inputs, Y: np.ndarray
+) -> FittedClassifier:
+    """Fit an estimator, or a copy of it for each label.
+
+    Parameters
+    ----------
+    estimator : object
+    contract : Contract
+    inputs : Inputs
+        The training documents.
+    Y : ndarray of bool
+        Their labels.
+    """
+    fitted = np.ones(Y.shape[1], bool) if contract.labels == "all" else varying_labels(Y)
+    estimators = []
+    if fitted.any():
+        X, keywords = _training_arguments(contract, inputs)
+        for labels in np.flatnonzero(fitted) if contract.labels == "each" else [fitted]:
+            own = clone(estimator, safe=False) if contract.labels == "each" else estimator
+            if "validation" in keywords and inputs.validation:
+                y_validation = inputs.validation[1][:, labels].astype(int)
+                keywords["validation"] = (keywords["validation"][0], y_validation)
+            own.fit(X, np.ascontiguousarray(Y[:, labels], dtype=int), **keywords)
+            estimators.append(own)
+    return FittedClassifier(contract, estimators, fitted, Y[0], inputs.rows)
+
+
+def fit_resamples(
+    estimator: Any, contract: Contract, inputs: Inputs, Y: np.ndarray, counts: np.ndarray
+) -> Iterator[FittedClassifier]:
+    """A fit for each resample of the training rows. Use each before asking for the next.
+
+    Parameters
+    ----------
+    estimator, contract, inputs, Y
+        As for `fit_classifier`.
+    counts : ndarray of int, shape (resamples, training rows)
+        How often each resample draws each row.
+    """
+    if contract.labels == "all" and covers(estimator, "fit_resamples", "fit"):
+        X, keywords = _training_arguments(contract, inputs)
+        for refitted in estimator.fit_resamples(X, Y.astype(int), counts, **keywords):
+            yield replace(FittedClassifier.of(refitted, contract, Y.shape[1]), train=inputs.rows)
+        return
+    for drawn in counts:
+        chosen = np.arange(len(Y)).repeat(drawn)
+        yield fit_classifier(clone(estimator, safe=False), contract, inputs.part(chosen), Y[chosen])
+
+
+def varying_labels(Y: np.ndarray) -> np.ndarray:
+    """Which columns of a boolean matrix hold both values."""
+    return (Y[0] != Y).any(axis=0)
+
+
+def _training_arguments(contract: Contract, inputs: Inputs) -> tuple[Any, dict[str, Any]]:
+    X, keywords = _arguments(contract, inputs, inputs.rows)
+    if contract.groups and inputs.groups is not None:
+        keywords["groups"] = inputs.groups
+    if contract.validation and inputs.validation:
+        rows, Y = inputs.validation
+        keywords["validation"] = (_features(contract, inputs.X, rows), Y)
+    return X, keywords
+
+
+def _arguments(contract: Contract, inputs: Inputs, train: np.ndarray) -> tuple[Any, dict[str, Any]]:
+    """``X``, and the keywords that fitting and scoring have in common."""
+    if contract.members and inputs.votes is not None:
+        return np.empty((len(inputs.rows), 0)), {"votes": inputs.votes}
+    keywords: dict[str, Any] = {}
+    if "distances" in contract.keywords and inputs.distances is not None:
+        keywords["distances"] = inputs.distances.between(inputs.X, inputs.rows, train)
+    if contract.rows:
+        return inputs.X, keywords | {"rows": inputs.rows}
+    return _features(contract, inputs.X, inputs.rows), keywords
+
+
+def _features(contract: Contract, X: Any, rows: np.ndarray) -> Any:
+    if contract.input == "nothing":
+        return np.empty((len(rows), 0))
+    if isinstance(X, np.ndarray):
+        return X[rows]
+    if not sparse.issparse(X):
+        return X.take(rows) if hasattr(X, "take") else [X[row] for row in rows]
+    part = X.tocsr()[rows]
+    if contract.input == "dense":
+        if part.shape[0] * part.shape[1] * part.dtype.itemsize > DENSE_BYTES:
+            limit = f"{DENSE_BYTES / 2**30:g} GiB"
+            raise InputError(
+                f"The classifier needs dense features, which would take over {limit}. "
+                "Use a dense embedding, or put TruncatedSVD before it."
+            )
+        return part.toarray()
+    if max(part.nnz, *part.shape) < 2**31:  # libsvm, liblinear and trees refuse 64-bit indices
+        part.indices, part.indptr = sparse.safely_cast_index_arrays(part)
+    return part

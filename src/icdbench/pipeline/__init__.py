@@ -1,0 +1,1 @@
+"""Turns a suite and a task into steps."""

@@ -1,0 +1,133 @@
+"""All the steps of one cell: one model on one cohort."""
+
+from collections.abc import Callable
+from typing import Any
+
+from icdbench.engine.fingerprints import fingerprint
+from icdbench.engine.step import Step
+from icdbench.pipeline import costs, evaluating
+from icdbench.pipeline.plan import Plan
+from icdbench.pipeline.search import Search
+from icdbench.pipeline.suite_methods import Model, definitions_of
+from icdbench.registry import KINDS, TEXT
+from icdbench.runs.records import Cell, CellRecord, Scores
+
+Result = Callable[[Step], Any]
+
+
+class CellPlan:
+    """Until `choose` is called, searched settings stand at their first values.
+
+    Parameters
+    ----------
+    cell : Cell
+    search : Search
+    """
+
+    def __init__(self, cell: Cell, search: Search) -> None:
+        self.cell, self.search = cell, search
+        self.suite, self.inputs = search.suite, search.inputs
+        self.model = Model(cell.aggregation, cell.embedding, cell.classifier)
+        self.partitions = self.inputs.task.partitions[cell.cohort]
+        self.trials = [search.trials(self.model, partition) for partition in self.partitions]
+        self.chosen = [trials.candidates[0] for trials in self.trials]
+
+    @property
+    def search_steps(self) -> list[Step]:
+        """The steps whose results `choose` needs."""
+        return [step for trials in self.trials for steps in trials.steps for step in steps]
+
+    def choose(self, result: Result) -> None:
+        """Settle the searched settings of each partition. `result` gives a step's value."""
+        self.chosen = [self.search.best(trials, result) for trials in self.trials]
+
+    @property
+    def plan(self) -> Plan:
+        """The plan of the first partition, which the report's descriptions are drawn from."""
+        return self.search.plan(self.chosen[0])
+
+    @property
+    def blind(self) -> bool:
+        """Whether the classifier ignores the text."""
+        return self.plan.classifier(self.model).contract.input == "nothing"
+
+    @property
+    def _in_first_cohort(self) -> bool:
+        return self.cell.cohort == next(iter(self.inputs.task.partitions))
+
+    def scores(self) -> list[Step]:
+        """The model's answers on each partition."""
+        pairs = zip(self.chosen, self.partitions, strict=True)
+        return [self.search.plan(values).scores(self.model, part) for values, part in pairs]
+
+    def outcome(self) -> Step:
+        """The cell's scores, metrics and intervals."""
+        rows = sum(len(partition.test) for partition in self.partitions)
+        return Step(
+            "metrics and intervals",
+            evaluating.evaluate,
+            costs.evaluation(self.plan.size, rows, self.suite.stats.draws),
+            task=self.inputs.task_step,
+            partitions=self.partitions,
+            answers=self.scores(),
+            empty_column=self.suite.empty_column,
+            draws=self.suite.stats.draws,
+            seed=self.suite.seed,
+        )
+
+    def refits(self) -> Step | None:
+        """Training bootstraps, for the first cohort of a hold-out design."""
+        resamples, partition = self.suite.evaluation.resamples, self.partitions[0]
+        if not (resamples and self._in_first_cohort and "test" in partition.scored):
+            return None
+        if self.plan.members(self.model):
+            return None
+        return self.plan.refits(self.model, partition, resamples)
+
+    def resample_rows(self) -> Step | None:
+        """The training bootstraps' rows of results.csv."""
+        refits = self.refits()
+        return refits and Step(
+            "bootstrap metrics",
+            evaluating.evaluate_resamples,
+            task=self.inputs.task_step,
+            test=self.partitions[0].scored["test"],
+            refits=refits,
+        )
+
+    def search_rows(self, result: Result) -> list[tuple[Any, ...]]:
+        """The search's rows of results.csv. Where cohorts share a search, the first lists it."""
+        listed_elsewhere = "validation" in self.partitions[0].scored and not self._in_first_cohort
+        if listed_elsewhere or not self.search_steps:
+            return []
+        return self.search.rows(self.trials, result)
+
+    def record(self, scores: dict[str, Scores], result: Result) -> CellRecord:
+        """The manifest's record of the finished cell."""
+        model = [self.model.classifier, self.blind or self.model.embedding]
+        contract = self.plan.contract(self.model)
+        chosen = zip(self.partitions, self.chosen, strict=True)
+        return self._record(
+            key=fingerprint([model, scores]),
+            called=(result(contract) if isinstance(contract, Step) else contract).describe(),
+            chosen={partition.name: values for partition, values in chosen if values},
+        )
+
+    def failure_record(self, error: str) -> CellRecord:
+        """The manifest's record of the cell, which has failed."""
+        return self._record(error=error)
+
+    def _record(self, **fields: Any) -> CellRecord:
+        titles, parameters = {}, {}
+        for kind, name in zip(KINDS, self.model, strict=True):
+            titles[kind] = str(self.suite.component(kind, name).title)
+            is_text = (kind, name) == ("embedding", TEXT)
+            parameters[kind] = {} if is_text else self.plan.method(kind, name).parameters
+        return CellRecord(
+            cell=self.cell,
+            blind=self.blind,
+            titles=titles,
+            parameters=parameters,
+            definitions=definitions_of(self.suite, self.inputs.loader, self.model),
+            **fields,
+        )

@@ -1,0 +1,39 @@
+"""Rough forecasts for the steps that are no method's, from one core of the benchmark machine."""
+
+from icdbench.engine.step import Cost
+from icdbench.methods.costs import Workload
+from icdbench.tasks.task import TaskSize
+
+
+def workload(size: TaskSize, fitted: int, applied: int = 0, columns: int | None = None) -> Workload:
+    """A fit to `fitted` documents. Without `columns`, the matrix has one for each term."""
+    tokens = size.tokens / size.documents
+    terms = min(tokens, 3.5 * tokens**0.65)  # they grow more slowly than tokens: Heaps' law
+    return Workload(fitted, applied, tokens, terms, columns or terms, size.labels)
+
+
+def tokenising(size: TaskSize) -> Cost:
+    return Cost(1 + size.tokens / 1.3e7, size.tokens * 16e-6)
+
+
+def word_vectors(size: TaskSize, documents: int, epochs: int) -> Cost:
+    tokens = size.tokens * documents / size.documents
+    return Cost(0.5 + tokens * epochs / 3.5e5, size.tokens * 6e-6)
+
+
+def with_tokens(size: TaskSize, cost: Cost) -> Cost:
+    """An embedding's own cost, and that of holding the documents."""
+    return cost._replace(megabytes=cost.megabytes + size.tokens * 4e-6)
+
+
+def distances(size: TaskSize, columns: float) -> Cost:
+    pairs = min(size.documents, 16_000) ** 2
+    return Cost(0.02 + pairs * columns * 1e-10, pairs * 16e-6)
+
+
+def neighbours(train: int, test: int) -> Cost:
+    return Cost(0.02 + train * (train + test) * 3e-10)
+
+
+def evaluation(size: TaskSize, rows: int, draws: int) -> Cost:
+    return Cost(0.05 + rows * size.labels * draws * 5e-10, rows * (256 + 100 * size.labels) * 1e-6)

@@ -1,1 +1,0 @@
-"""Runs a suite as a graph of pure, cached steps."""

@@ -1,0 +1,70 @@
+"""The step that labels and splits the documents."""
+
+import numpy as np
+import pandas as pd
+
+from icdbench.codes.labels import choose_labels, label_matrix
+from icdbench.codes.settings import LabelSettings
+from icdbench.datasets.cohort import Cohort
+from icdbench.errors import InputError
+from icdbench.evaluation.settings import EvaluationSettings
+from icdbench.evaluation.splits import Partition
+from icdbench.tasks.copies import join_groups_with_copies
+from icdbench.tasks.splitting import LEFT_OUT, keep_copies_apart, partition, split_columns
+from icdbench.tasks.task import TRANSFER, Task, TaskSize
+
+IDS = ["document_id", "patient_id", "encounter_id"]
+BYTES_PER_TOKEN = 8.5  # of raw text, for each token that is not a stop word
+
+
+def prepare(
+    note_sets: list[Cohort], labels: LabelSettings, evaluation: EvaluationSettings, seed: int
+) -> Task:
+    """The task on the data's notes and, if there is a second of `note_sets`, the transfer's."""
+    data = note_sets[0]
+    documents = pd.concat([each.documents[IDS] for each in note_sets], ignore_index=True)
+    own, transfer = np.split(np.arange(len(documents)), [len(data.documents)])
+    documents.loc[transfer, "document_id"] = f"{TRANSFER}-" + documents["document_id"][transfer]
+
+    # Numbered in sorted order, so that splits do not depend on the order of a file's rows.
+    patients, patient_names = pd.factorize(data.documents["group"], sort=True)
+    group_of_patient = join_groups_with_copies(data, patients)
+    groups = group_of_patient[patients]
+    given = keep_copies_apart(data.documents["split"].to_numpy(), patients, groups, evaluation)
+    joined = np.bincount(group_of_patient)
+    counts = {
+        "patients_grouped_for_sharing_notes": int(joined[joined > 1].sum()),
+        "documents_left_out_as_copies_of_held_out_ones": int((given == LEFT_OUT).sum()),
+    }
+    for other in note_sets[1:]:
+        numbers = pd.factorize(other.documents["group"], sort=True)[0]
+        groups = np.append(groups, groups.max() + 1 + numbers)
+
+    unsplittable = None
+    try:
+        partitions = partition(given, groups, transfer, evaluation, seed)
+    except InputError as error:
+        partitions, unsplittable = {"all": [Partition("none", own, {})]}, str(error)
+    whole_cohort = list(partitions.values())[-1]
+    training = np.unique(np.concatenate([part.train for part in whole_cohort]))
+
+    names = choose_labels(data.codes, training, labels)
+    truths = [label_matrix(each.codes, len(each.documents), names, labels) for each in note_sets]
+    notes = sum(int((each.notes["document"] >= 0).sum()) for each in note_sets)
+    tokens = sum(each.text.nbytes for each in note_sets) / BYTES_PER_TOKEN
+    unlabelled = np.flatnonzero(data.notes["document"] < 0)
+    writers = pd.Index(patient_names).get_indexer(data.notes["group"].iloc[unlabelled])
+    return Task(
+        documents=documents.assign(group_number=groups, **split_columns(partitions, len(groups))),
+        labels=names,
+        truth=np.concatenate(truths),
+        groups=groups,
+        own=own,
+        partitions=partitions,
+        unsplittable=unsplittable,
+        one_note_each=notes == len(documents),
+        size=TaskSize(len(documents), tokens, len(names)),
+        unlabelled_notes=unlabelled,
+        unlabelled_groups=np.where(writers >= 0, group_of_patient[writers], -1),
+        counts={name: count for name, count in counts.items() if count},
+    )
