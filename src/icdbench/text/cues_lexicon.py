@@ -8,19 +8,48 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-KINDS = ("negated", "history", "family")
+from icdbench.text.cues_page import KINDS
+
+ROLES = ("stops", "forward", "next", "backward", "item", "either", "adjective")
 SEPARATOR = re.compile(r"[\s-]+")
 
 _CHOICE = re.compile(r"\(([^()]*)\)|<(\w+)>")
+_DIGIT = re.compile(r"\d")
+_WILDCARDS = {" ": r"[\s-]{1,12}", "#": r"\d"}
+
+
+class Cue(NamedTuple):
+    """A phrase of ``cues.toml`` in a text, with its role for each kind that it bears on."""
+
+    start: int
+    end: int
+    phrase: str
+    roles: dict[str, str]
 
 
 class Lexicon(NamedTuple):
     """Patterns for lower-cased text, and what each phrase that they find does."""
 
     phrase: re.Pattern[str]
-    roles: dict[str, dict[str, str]]  # phrase -> kind -> forward, backward, item or stops
-    heading: re.Pattern[str]
+    roles: dict[str, dict[str, str]]  # phrase -> kind -> one of ROLES
+    answers: frozenset[str]
+    reversed_heading: re.Pattern[str]
     sections: dict[str, str]  # heading -> kind, or "" for one that only ends a section
+
+
+def find_cues(words: str) -> list[Cue]:
+    """Every cue and stop in a lower-cased text, in order. Pseudo-cues are left out."""
+    known = lexicon()
+    cues = []
+    for match in known.phrase.finditer(words):
+        phrase = match.group()
+        roles = known.roles.get(phrase)
+        if roles is None:
+            phrase = SEPARATOR.sub(" ", phrase)
+            roles = known.roles[_DIGIT.sub("#", phrase)]
+        if roles or phrase in known.answers:
+            cues.append(Cue(match.start(), match.end(), phrase, roles))
+    return cues
 
 
 @cache
@@ -28,30 +57,37 @@ def lexicon() -> Lexicon:
     """Read and compile the packaged cue lists."""
     lists = tomllib.loads(files("icdbench.text").joinpath("cues.toml").read_text("utf-8"))
     words = lists["words"]
+    answers = frozenset(_expand(lists["answers"], words))
     roles: dict[str, dict[str, str]] = defaultdict(dict)
-    roles.update({phrase: {} for phrase in _expand(lists["pseudo"], words)})
+    for phrase in answers.union(_expand(lists["pseudo"], words)):
+        roles[phrase] = {}
+    for phrase in _expand(lists["stops"], words):
+        roles[phrase] = dict.fromkeys(KINDS, "stops")
     sections = dict.fromkeys(_expand(lists["other_headings"], words), "")
     for kind in KINDS:
-        for phrase in _expand([*lists["stops"], *lists[kind]["stops"]], words):
-            roles[phrase][kind] = "stops"
-        for role in ("forward", "backward", "item"):
-            for phrase in _expand(lists[kind][role], words):
+        for role in ROLES:
+            for phrase in _expand(lists[kind].get(role, []), words):
                 roles[phrase][kind] = role
         sections.update(dict.fromkeys(_expand(lists[kind]["headings"], words), kind))
-    any_phrase = re.compile(rf"\b{_trie(roles)}\b")
-    any_heading = re.compile(rf"\b({_trie(sections)})[ \t]*(?::|(?=\r?\n))")
+
+    plain = _trie(phrase for phrase in roles if phrase[0].isalpha())
+    signed = _trie(phrase for phrase in roles if not phrase[0].isalpha())
+    any_phrase = re.compile(rf"\b{plain}\b|{signed}\b|;")
     roles[";"] = dict.fromkeys(KINDS, "stops")
-    return Lexicon(re.compile(f"{any_phrase.pattern}|;"), dict(roles), any_heading, sections)
+    backwards = _trie(heading[::-1] for heading in sections)
+    reversed_heading = re.compile(rf"[:\n][ \t\r]{{0,80}}({backwards})\b")
+    return Lexicon(any_phrase, dict(roles), answers, reversed_heading, sections)
 
 
 def _expand(templates: Iterable[str], words: dict[str, list[str]]) -> Iterator[str]:
     for template in templates:
-        if choice := _CHOICE.search(template):
-            options = words[choice[2]] if choice[2] else choice[1].split("|")
-            head, tail = template[: choice.start()], template[choice.end() :]
-            yield from _expand((head + option + tail for option in options), words)
-        else:
+        choice = _CHOICE.search(template)
+        if choice is None:
             yield template
+            continue
+        options = words[choice[2]] if choice[2] else choice[1].split("|")
+        head, tail = template[: choice.start()], template[choice.end() :]
+        yield from _expand([head + option + tail for option in options], words)
 
 
 def _trie(phrases: Iterable[str]) -> str:
@@ -59,11 +95,9 @@ def _trie(phrases: Iterable[str]) -> str:
     tails = defaultdict(list)
     for phrase in phrases:
         tails[phrase[:1]].append(phrase[1:])
-    branches = [
-        (r"[\s-]{1,12}" if first == " " else re.escape(first)) + _trie(rest)
-        for first, rest in sorted(tails.items())
-        if first
-    ]
+    branches = []
+    for first in sorted(tails.keys() - {""}):
+        branches.append(_WILDCARDS.get(first, re.escape(first)) + _trie(tails[first]))
     if "" in tails:
         branches.append("")
     return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"

@@ -55,6 +55,12 @@ def lemma(word: str) -> str:
     return min((form for form in (word, *bases) if form in nouns), key=len, default=word)
 
 
+def is_english_noun(word: str) -> bool:
+    """Whether WordNet has a lower-case word as a noun, singular or plural."""
+    nouns, _ = _wordnet()
+    return lemma(word) in nouns
+
+
 @cache
 def _wordnet() -> tuple[frozenset[str], dict[str, list[str]]]:
     nouns = gzip.decompress((_LISTS / "wordnet30_nouns.txt.gz").read_bytes()).decode().split()

@@ -1,0 +1,29 @@
+"""Line breaks that an export saved as something else."""
+
+import re
+
+# Some exports write each line break as a comma: "LUNGS:,  Clear.,PLAN:,1. Rest,2. Fluids".
+_COMMA_BREAK = re.compile(
+    r"""
+    ,(?:
+        (?<=[:,],) | (?<=[:,.]\ ,)                      # after a heading, or an empty line
+      | (?<=[.!?],)(?=[A-Z\d*•-])                       # after a sentence, with no space
+      | (?<=\w{4}[.!?],)(?=\ +[A-Z\d])                  # after a word too long to be shortened
+      | (?=[A-Z][A-Z/&\ ]{3,40}:,) | (?=\d\d?\.\ )      # before a heading or a numbered item
+    )
+    """,
+    re.VERBOSE,
+)
+# Only in a text that has the above, since "fever,Cough" may be a list typed in haste.
+_LIKELY_COMMA_BREAK = re.compile(
+    r",(?:(?=[A-Z][a-z]|[*•-]|[A-Z][A-Z/& ]{1,40}:)|(?<=[a-z],)(?=[A-Z]))"
+)
+_OTHER_BREAK = re.compile(r"\r(?!\n)|[\v\f\x85\u2028\u2029¶]")
+
+
+def restore_line_breaks(text: str) -> str:
+    """Put a newline for each character that stands for one. Offsets stay valid."""
+    text, n_commas = _COMMA_BREAK.subn("\n", text)
+    if n_commas:
+        text = _LIKELY_COMMA_BREAK.sub("\n", text)
+    return _OTHER_BREAK.sub("\n", text)
