@@ -10,10 +10,26 @@ from icdbench.text.cues_page import Scope
 from icdbench.text.sentence_spans import Span
 
 _BRACKET = re.compile(r"[()\[\]]")
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_LONGEST_MARK = len("(+)")
+
+
+def blank_brackets(words: str) -> str:
+    """The text with each aside blanked out, so that its commas and verbs end no list."""
+    if "(" not in words and "[" not in words:
+        return words
+    return _BRACKETED.sub(_blank, words)
+
+
+def _blank(aside: re.Match[str]) -> str:
+    size = len(aside.group())
+    return aside.group() if size <= _LONGEST_MARK else "_" * size
 
 
 def by_bracket(words: str, sentence: Span, cues: list[Cue]) -> dict[Span, list[Cue]]:
     """Group cues by the innermost pair of brackets around them, or else under the sentence."""
+    if not _BRACKET.search(words, sentence[0], sentence[1]):
+        return {sentence: cues}
     pairs = {}
     unclosed = []
     for bracket in _BRACKET.finditer(words, sentence[0], sentence[1]):
@@ -21,8 +37,6 @@ def by_bracket(words: str, sentence: Span, cues: list[Cue]) -> dict[Span, list[C
             unclosed.append(bracket.end())
         elif unclosed:
             pairs[unclosed.pop()] = bracket.start()
-    if not pairs:
-        return {sentence: cues}
 
     waiting = sorted(pairs.items(), reverse=True)
     around = [sentence]

@@ -11,7 +11,7 @@ _VERB = (
 )
 _PRONOUN = r"(?:he|she|they|we|i|it|there|the patient|patient|pt)\b"
 _DETERMINER = r"(?:the|an?|his|her|this|these)\b"
-_JOINT = r"(?:,\s*(?:and\s+)?|\sand\s+)"
+_JOINT = r"[,\s](?:(?<=,)\s*(?:and\s+)?|and\s+)"
 # Words that open a finding which is present: "no rub, soft murmur".
 _AFFIRMING = (
     r"(?:known|mild|mildly|moderate|moderately|severe|slight|minimal|trace|small|some|only|just"
@@ -27,7 +27,8 @@ _ANY_JOINT = re.compile(r",|\band\b")
 _VERB_OR_WITH = re.compile(rf"\b(?:{_VERB}|with\b)")
 _ITEM_END = re.compile(r",|\bwith\b")
 _NEW_CLAUSE = re.compile(
-    rf"{_JOINT}(?:{_PRONOUN}|{_VERB}|with\b|{_DETERMINER}[^,]{{0,60}}?\s{_VERB})"
+    rf"{_JOINT}(?:{_PRONOUN}|{_VERB}|with\b|{_DETERMINER}[^,]{{0,60}}?\s{_VERB}"
+    rf"|\w{{3,20}}(?:ed|ing)\s(?:{_DETERMINER}|it\b))"
 )
 _PLUS = re.compile(r"[\s,(]\+\)?\s?[a-z]|\[x\]|[☑☒✓]")
 _AFFIRMED_ITEM = re.compile(rf"{_JOINT}(?:{_AFFIRMING}|{_DETERMINER})")
@@ -37,36 +38,34 @@ _ITEM_WITH_VERB = re.compile(
     r"(?!\s+(?:been\s+)?(?:seen|noted|identified|present|found|observed|detected|appreciated"
     r"|visualized|evident|demonstrated|reported|heard|palpated|elicited)\b)"
 )
-_CLOSED_LIST = re.compile(r",[^,]*?\b(?:or|nor|and)\b[^,]*(?=,[^,]*\Z)")
-_MAIN_VERB = re.compile(rf"\w\W+(?<!that )(?<!which ){_VERB}")
+_MAIN_VERB = re.compile(rf"\s(?<=[\w,.]\s)(?<!that\s)(?<!which\s)\s*{_VERB}")
 
 
-def end_of_denial(words: str, start: int, end: int, *, closes: bool) -> int:
-    """The end of a list of things denied. If it `closes`, "A, B or C, D" leaves out D."""
-    end = _cut_at(_PLUS, words, start, end)
-    if not _ANY_JOINT.search(words, start, end):
-        return end
-    end = _cut_at(_NEW_CLAUSE, words, start, end)
-    # Nothing before the list's last "or" can be affirmed.
-    alternative = _last(_ALTERNATIVE, words, start, end)
-    open_from = alternative.end() if alternative else start
-    end = _cut_at(_AFFIRMED_ITEM, words, open_from, end)
-    end = _cut_at(_ITEM_WITH_VERB, words, open_from, end)
-    closed = _CLOSED_LIST.search(words, start, end) if closes else None
-    return closed.end() if closed and closed.end() >= open_from else end
+def things_denied(ahead: str, *, closes: bool) -> str:
+    """The list that opens `ahead`. If it `closes`, "A, B or C, D" leaves out D."""
+    ahead = _before(_PLUS, ahead)
+    if "," not in ahead and "and" not in ahead:
+        return ahead
+    ahead = _before(_NEW_CLAUSE, ahead)
+    open_from = _after_alternatives(ahead)
+    ahead = _before(_AFFIRMED_ITEM, ahead, open_from)
+    ahead = _before(_ITEM_WITH_VERB, ahead, open_from)
+    if closes and ahead.count(",") > 1:
+        head = ahead.rpartition(",")[0]
+        if len(head) >= open_from and CONJUNCTION.search(head.rpartition(",")[2]):
+            return head
+    return ahead
 
 
-def end_of_phrase(words: str, start: int, end: int) -> int:
-    """The end of a list of nouns: the next verb, or the next clause."""
-    end = _cut_at(_NEW_CLAUSE, words, start, end)
-    verb = _MAIN_VERB.search(words, start, end)
-    return verb.start() + 1 if verb else end
+def noun_phrases(ahead: str) -> str:
+    """The start of `ahead`, up to its next verb or its next clause."""
+    return _before(_MAIN_VERB, _before(_NEW_CLAUSE, ahead))
 
 
-def end_of_item(words: str, start: int, end: int) -> int:
-    """The end of the first item of a list, or of all its alternatives: "not A, B or C"."""
-    alternative = _last(_ALTERNATIVE, words, start, end)
-    return _cut_at(_ITEM_END, words, alternative.end() if alternative else start, end)
+def first_item(ahead: str) -> str:
+    """The first item of a list, or all of its alternatives: "not A, B or C"."""
+    open_from = _after_alternatives(ahead)
+    return _before(_AFFIRMED_ITEM, _before(_ITEM_END, ahead, open_from), open_from)
 
 
 def start_of_subject(words: str, start: int, end: int) -> int:
@@ -95,9 +94,15 @@ def start_of_item(words: str, start: int, end: int) -> int:
     return max(start, words.rfind(",", start, end) + 1)
 
 
-def _cut_at(pattern: re.Pattern[str], words: str, start: int, end: int) -> int:
-    match = pattern.search(words, start, end)
-    return match.start() if match else end
+def _before(pattern: re.Pattern[str], ahead: str, start: int = 0) -> str:
+    match = pattern.search(ahead, start)
+    return ahead[: match.start()] if match else ahead
+
+
+def _after_alternatives(ahead: str) -> int:
+    """Where a list's last "or" ends. No item before it can be affirmed."""
+    alternative = _last(_ALTERNATIVE, ahead, 0, len(ahead))
+    return alternative.end() if alternative else 0
 
 
 def _last(pattern: re.Pattern[str], words: str, start: int, end: int) -> re.Match[str] | None:

@@ -11,9 +11,11 @@ from typing import NamedTuple
 from icdbench.text.cues_page import KINDS
 
 ROLES = ("stops", "forward", "next", "backward", "item", "either", "adjective")
+STOPS_ALL = dict.fromkeys(KINDS, "stops")
 SEPARATOR = re.compile(r"[\s-]+")
 
 _CHOICE = re.compile(r"\(([^()]*)\)|<(\w+)>")
+_SEMICOLON = re.compile(";")
 _DIGIT = re.compile(r"\d")
 _WILDCARDS = {" ": r"[\s-]{1,12}", "#": r"\d"}
 
@@ -38,17 +40,22 @@ class Lexicon(NamedTuple):
 
 
 def find_cues(words: str) -> list[Cue]:
-    """Every cue and stop in a lower-cased text, in order. Pseudo-cues are left out."""
+    """Every cue and stop in a lower-cased text. Pseudo-cues are left out."""
     known = lexicon()
     cues = []
-    for match in known.phrase.finditer(words):
-        phrase = match.group()
+    # The pattern starts at the character before a word, which is quicker to find than a boundary.
+    for match in known.phrase.finditer(" " + words):
+        phrase = match["word"] or match.group()
+        end = match.end() - 1
+        start = end - len(phrase)
         roles = known.roles.get(phrase)
         if roles is None:
             phrase = SEPARATOR.sub(" ", phrase)
             roles = known.roles[_DIGIT.sub("#", phrase)]
         if roles or phrase in known.answers:
-            cues.append(Cue(match.start(), match.end(), phrase, roles))
+            cues.append(Cue(start, end, phrase, roles))
+    for semicolon in _SEMICOLON.finditer(words):
+        cues.append(Cue(semicolon.start(), semicolon.end(), ";", STOPS_ALL))
     return cues
 
 
@@ -62,7 +69,7 @@ def lexicon() -> Lexicon:
     for phrase in answers.union(_expand(lists["pseudo"], words)):
         roles[phrase] = {}
     for phrase in _expand(lists["stops"], words):
-        roles[phrase] = dict.fromkeys(KINDS, "stops")
+        roles[phrase] = dict(STOPS_ALL)
     sections = dict.fromkeys(_expand(lists["other_headings"], words), "")
     for kind in KINDS:
         for role in ROLES:
@@ -71,9 +78,8 @@ def lexicon() -> Lexicon:
         sections.update(dict.fromkeys(_expand(lists[kind]["headings"], words), kind))
 
     plain = _trie(phrase for phrase in roles if phrase[0].isalpha())
-    signed = _trie(phrase for phrase in roles if not phrase[0].isalpha())
-    any_phrase = re.compile(rf"\b{plain}\b|{signed}\b|;")
-    roles[";"] = dict.fromkeys(KINDS, "stops")
+    after_minus = _trie(phrase[1:] for phrase in roles if phrase[0] == "−")
+    any_phrase = re.compile(rf"\W(?:(?P<word>{plain})|(?<=−){after_minus}|(?<=\+)ve)\b")
     backwards = _trie(heading[::-1] for heading in sections)
     reversed_heading = re.compile(rf"[:\n][ \t\r]{{0,80}}({backwards})\b")
     return Lexicon(any_phrase, dict(roles), answers, reversed_heading, sections)

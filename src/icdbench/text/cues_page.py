@@ -5,13 +5,13 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from icdbench.text.line_breaks import restore_line_breaks
-from icdbench.text.sentence_spans import Span, sentences
+from icdbench.text.sentence_spans import Span, split_sentences
 
 KINDS = ("negated", "history", "family")
 
-_APOSTROPHE = re.compile("[’‘ʼ´`]")
+_APOSTROPHES = "’‘ʼ´`"
 _CONTRACTED_NOT = re.compile(r"\wn't\b")
-_MINUS_VE = re.compile(r"[-–]ve\b")
+_MINUS_VE = re.compile(r"-ve\b")
 
 
 class Scope(NamedTuple):
@@ -48,7 +48,7 @@ class Page:
     def __init__(self, text: str) -> None:
         self.text = restore_line_breaks(text)
         self.words = _respelt(aligned_lower(self.text))
-        self.sentences = sentences(text)
+        self.sentences = split_sentences(text, self.text)
         self._starts = [start for start, _ in self.sentences]
 
     def sentence_at(self, offset: int) -> Span:
@@ -62,7 +62,9 @@ def aligned_lower(text: str) -> str:
 
 
 def _respelt(lowered: str) -> str:
-    lowered = _APOSTROPHE.sub("'", lowered)
+    for apostrophe in _APOSTROPHES:
+        lowered = lowered.replace(apostrophe, "'")
+    lowered = lowered.replace("–ve", "-ve")
     if "n't" in lowered:
         # "didn't" becomes "di not", which is as long, so that every cue with "not" covers it.
         lowered = _CONTRACTED_NOT.sub(" not", lowered)

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from icdbench.text import cues_grammar as grammar
-from icdbench.text.cues_brackets import by_bracket, without_asides
+from icdbench.text.cues_brackets import blank_brackets, by_bracket, without_asides
 from icdbench.text.cues_labels import capitalised_run
-from icdbench.text.cues_lexicon import Cue
-from icdbench.text.cues_page import KINDS, Page, Scope
+from icdbench.text.cues_lexicon import STOPS_ALL, Cue
+from icdbench.text.cues_page import Page, Scope
 from icdbench.text.cues_sections import Heading
 from icdbench.text.sentence_spans import Span
 
@@ -28,7 +28,7 @@ _LABEL_COLON = re.compile(r":(?<=[a-z)]:)(?<!ing:)(?<!\bof:)(?<!for:)(?<!\bas:)(
 _LABEL_EDGE = re.compile(r"(?s:.*)(?:[,|\t\n]|  )")
 _LINE_IN_A_ROW = re.compile(r"[a-z\d)]  +(?=[A-Z][a-z])")
 # "A history of three days of fever" is the present illness.
-_SHORT_DURATION = re.compile(r"\s+(?:[\w-]+\s+){0,2}?(?:\w+-)?(?:hour|day|week|month)s?\b")
+_SHORT_DURATION = re.compile(r"\s+(?:[\w-]+\s+){0,2}?(?:\w+-)?(?:hour|day|week|month)s? of\b")
 
 
 def phrase_scopes(page: Page, cues: list[Cue], headings: list[Heading]) -> list[Scope]:
@@ -39,8 +39,7 @@ def phrase_scopes(page: Page, cues: list[Cue], headings: list[Heading]) -> list[
     for heading in headings:
         in_sentence = by_sentence.get(page.sentence_at(heading.start))
         if in_sentence:
-            stop = Cue(heading.start, heading.start, heading.name, dict.fromkeys(KINDS, "stops"))
-            in_sentence.append(stop)
+            in_sentence.append(Cue(heading.start, heading.start, heading.name, STOPS_ALL))
 
     scopes: list[Scope] = []
     for sentence, found in by_sentence.items():
@@ -48,7 +47,7 @@ def phrase_scopes(page: Page, cues: list[Cue], headings: list[Heading]) -> list[
             of_kind = sorted(cue for cue in found if kind in cue.roles)
             groups = by_bracket(page.words, sentence, of_kind)
             outside = _governed(page, sentence, kind, groups.pop(sentence, []))
-            scopes.extend(without_asides(outside, kind, groups))
+            scopes.extend(without_asides(outside, kind, groups) if groups else outside)
             for bracket, inside in groups.items():
                 scopes.extend(_governed(page, bracket, kind, inside))
     return scopes
@@ -111,13 +110,14 @@ def _forward_end(page: Page, cue: Cue, kind: str, role: str, limit: int) -> int:
     if end < limit and words.count(",", start, end) >= _COMMAS_IN_LIST:
         end = min(limit, start + _LIST_REACH)
     end = _before_next_label(page, kind, start, end)
+    ahead = blank_brackets(words[start:end])
     if kind == "negated":
-        end = grammar.end_of_denial(words, start, end, closes=cue.phrase in ("no", "without"))
+        ahead = grammar.things_denied(ahead, closes=cue.phrase in ("no", "without"))
     elif kind == "history":
-        if _SHORT_DURATION.match(words, start, end):
-            return start
-        end = grammar.end_of_phrase(words, start, end)
-    return grammar.end_of_item(words, start, end) if role == "next" else end
+        ahead = "" if _SHORT_DURATION.match(ahead) else grammar.noun_phrases(ahead)
+    if role == "next":
+        ahead = grammar.first_item(ahead)
+    return start + len(ahead)
 
 
 def _before_next_label(page: Page, kind: str, start: int, end: int) -> int:

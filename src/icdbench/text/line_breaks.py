@@ -18,7 +18,8 @@ _COMMA_BREAK = re.compile(
 _LIKELY_COMMA_BREAK = re.compile(
     r",(?:(?=[A-Z][a-z]|[*•-]|[A-Z][A-Z/& ]{1,40}:)|(?<=[a-z],)(?=[A-Z]))"
 )
-_OTHER_BREAK = re.compile(r"\r(?!\n)|[\v\f\x85\u2028\u2029¶]")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
+_OTHER_BREAKS = "\v\f\x85\u2028\u2029¶"
 
 
 def restore_line_breaks(text: str) -> str:
@@ -26,4 +27,6 @@ def restore_line_breaks(text: str) -> str:
     text, n_commas = _COMMA_BREAK.subn("\n", text)
     if n_commas:
         text = _LIKELY_COMMA_BREAK.sub("\n", text)
-    return _OTHER_BREAK.sub("\n", text)
+    for character in _OTHER_BREAKS:
+        text = text.replace(character, "\n")
+    return _LONE_RETURN.sub("\n", text) if "\r" in text else text

@@ -52,7 +52,11 @@ def sentences(text: str) -> list[Span]:
     list of (start, end)
         Character offsets, in order, without the white space between sentences.
     """
-    lined = restore_line_breaks(text)
+    return split_sentences(text, restore_line_breaks(text))
+
+
+def split_sentences(text: str, lined: str) -> list[Span]:
+    """`sentences`, for a caller that already has the text with its line breaks restored."""
     spans: list[Span] = []
     start = line_start = 0
     for gap in _GAP.finditer(lined):
