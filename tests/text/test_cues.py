@@ -1,7 +1,8 @@
 import re
+import time
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from icdbench.text.cues import find_scopes, sentences
@@ -105,10 +106,31 @@ def test_sentences_keep_abbreviations_decimals_and_list_numbers():
     ]
 
 
-PIECES = ["no", "gout", "mother", "was negative", "PMH:", "but", ",", ".", ";", "-", "\n", " ", "İ"]
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["No wheeze.", "Takes 0.5 g b.i.d. for E.coli, see scan.png.", "Well"],
+        ["LUNGS:,", "Clear.,", "PLAN:,", "1. Rest,", "2. Fluids"],
+    ],
+)
+def test_sentences_of_run_together_text(expected):
+    text = "".join(expected)
+    assert [text[start:end] for start, end in sentences(text)] == expected
 
 
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map(" ".join))
+CUES = ["no", "No", "yes", "gout", "mother", "was negative", "PMH:", "but", "n't", "-ve", "in 1999"]
+MARKS = ["[x]", "[ ]", "(-)"]
+PIECES = [*CUES, *MARKS, *",.:;-+()?•\n\r  İ"]
+
+
+@settings(max_examples=500)
+@given(
+    st.builds(
+        str.join,
+        st.sampled_from(["", " "]),
+        st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=4),
+    )
+)
 def test_sentences_lose_nothing_and_scopes_lie_in_the_text(text):
     kept = "".join(text[start:end] for start, end in sentences(text))
     assert "".join(kept.split()) == "".join(text.split())
@@ -119,6 +141,21 @@ def test_sentences_lose_nothing_and_scopes_lie_in_the_text(text):
 def test_scopes_of_an_unpunctuated_note_total_a_multiple_of_its_length(unit):
     text = unit * 3000
     assert 0 < sum(scope.end - scope.start for scope in find_scopes(text)) <= 2 * len(text)
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [" ", ",", ";", "(no ", "no (but) ", "a: no ", "[ ] a ", "no.", ":,", "PMH: a ", "+a -a "],
+)
+def test_time_is_linear_in_the_length_of_a_note(unit):
+    def seconds(size):
+        text = "No gout " + unit * (size // len(unit)) + " x"
+        start = time.process_time()
+        find_scopes(text)
+        return time.process_time() - start
+
+    find_scopes("No gout")  # compiles the cues
+    assert seconds(80_000) < 40 * seconds(5_000) + 0.2
 
 
 def test_the_six_excerpts_of_the_2021_paper(shared):

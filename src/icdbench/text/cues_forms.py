@@ -51,7 +51,7 @@ _LONGEST_ITEM = 60
 def read_forms(page: Page, cues: list[Cue]) -> tuple[list[Scope], list[Cue]]:
     """The fields that a form denies, and the cues that are not answers to it."""
     scopes, choices = _read_boxes(page)
-    in_choice = set()
+    in_choice: set[int] = set()
     for start, end in choices:
         in_choice.update(range(start, end))
     answers = lexicon().answers

@@ -10,12 +10,23 @@ from typing import NamedTuple
 
 from icdbench.text.cues_page import KINDS
 
-ROLES = ("stops", "forward", "next", "backward", "item", "either", "adjective")
+ROLES = (
+    "stops",
+    "forward",
+    "next",
+    "backward",
+    "item",
+    "either",
+    "adjective",
+    "itself",
+    "inclusive",
+)
 STOPS_ALL = dict.fromkeys(KINDS, "stops")
 SEPARATOR = re.compile(r"[\s-]+")
 
 _CHOICE = re.compile(r"\(([^()]*)\)|<(\w+)>")
 _SEMICOLON = re.compile(";")
+_SEMICOLON_ROLES = {"negated": "stops", "family": "stops"}  # histories are listed with them
 _DIGIT = re.compile(r"\d")
 _WILDCARDS = {" ": r"[\s-]{1,12}", "#": r"\d"}
 
@@ -55,7 +66,7 @@ def find_cues(words: str) -> list[Cue]:
         if roles or phrase in known.answers:
             cues.append(Cue(start, end, phrase, roles))
     for semicolon in _SEMICOLON.finditer(words):
-        cues.append(Cue(semicolon.start(), semicolon.end(), ";", STOPS_ALL))
+        cues.append(Cue(semicolon.start(), semicolon.end(), ";", _SEMICOLON_ROLES))
     return cues
 
 

@@ -16,6 +16,9 @@ _REACH = 250  # characters; bounds the harm of a note with no punctuation
 _LIST_REACH = 1000  # for a list, which is a stretch with several commas
 _COMMAS_IN_LIST = 5
 
+_TERSE_CUES = ("no", "not", "nil", "without", "w/o", "ø")
+_SINGULAR_VERBS = ("is ", "was ", "has ")
+
 _LETTER = re.compile(r"[^\W\d]")
 _OBJECT = re.compile(
     r"[\s:]+(?!(?:by|on|in|at|with|after|and|or|via|given|as|during|from|per|but|so|since|when"
@@ -24,7 +27,10 @@ _OBJECT = re.compile(
 _OPENS_ITEM = re.compile(r"(?:[,:;(]|\b(?:with|and|an?|the|has|had|of|showed))\s*\Z")
 _AFTER_SEPARATOR = re.compile(r"[:(–—-]\s*\Z")
 _LOOK_BACK = 12
-_LABEL_COLON = re.compile(r":(?<=[a-z)]:)(?<!ing:)(?<!\bof:)(?<!for:)(?<!\bas:)(?<!symptoms:)")
+# A colon after a label, and not one that opens a list.
+_LABEL_COLON = re.compile(
+    r":(?<=[a-z)]:)(?<!\b(?:of|as):)(?<!for:)(?<!these:)(?<!symptoms:)(?<!(?:follow|includ)ing:)"
+)
 _LABEL_EDGE = re.compile(r"(?s:.*)(?:[,|\t\n]|  )")
 _LINE_IN_A_ROW = re.compile(r"[a-z\d)]  +(?=[A-Z][a-z])")
 # "A history of three days of fever" is the present illness.
@@ -72,6 +78,11 @@ def _governed(page: Page, stretch: Span, kind: str, cues: list[Cue]) -> Iterator
         if role in ("forward", "next"):
             end = _forward_end(page, cue, kind, role, list_limit if role == "forward" else limit)
             yield Scope(cue.end, end, kind, cue.phrase)
+        elif role == "inclusive":
+            end = _forward_end(page, cue, kind, role, list_limit)
+            yield Scope(cue.start, end, kind, cue.phrase)
+        elif role == "itself":
+            yield Scope(cue.start, cue.end, kind, cue.phrase)
         elif role != "stops":
             start, end = _backward_span(page, cue, kind, role, floor)
             yield Scope(start, end, kind, cue.phrase)
@@ -112,7 +123,7 @@ def _forward_end(page: Page, cue: Cue, kind: str, role: str, limit: int) -> int:
     end = _before_next_label(page, kind, start, end)
     ahead = blank_brackets(words[start:end])
     if kind == "negated":
-        ahead = grammar.things_denied(ahead, closes=cue.phrase in ("no", "without"))
+        ahead = grammar.things_denied(ahead, is_terse=cue.phrase in _TERSE_CUES)
     elif kind == "history":
         ahead = "" if _SHORT_DURATION.match(ahead) else grammar.noun_phrases(ahead)
     if role == "next":
@@ -145,12 +156,14 @@ def _backward_span(page: Page, cue: Cue, kind: str, role: str, floor: int) -> Sp
     if not before and words.endswith(("(", "["), 0, floor):  # "pneumonia (ruled out)"
         end = floor - 1
         floor = max(page.sentence_at(end)[0], end - _REACH)
-        floor = max(floor, words.rfind(")", floor, end) + 1, words.rfind(";", floor, end) + 1)
+        floor = max(floor, words.rfind(")", floor, end) + 1)
     elif before.endswith((",", ":")):  # "pneumonia, ruled out"
         end = floor + len(before) - 1
-    start = max(floor, words.rfind(":", floor, end) + 1)
+    start = max(floor, words.rfind(":", floor, end) + 1, words.rfind(";", floor, end) + 1)
     if kind == "negated":
         start = grammar.start_of_subject(words, start, end)
+        if cue.phrase.startswith(_SINGULAR_VERBS):
+            start = grammar.start_of_singular(words, start, end)
     else:
         start = grammar.start_of_clause(words, start, end)
     if role == "item":

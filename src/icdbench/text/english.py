@@ -17,17 +17,17 @@ _SPANISH_CLINICAL = """
     otros padece padre palpa palpan precisa puede ramc recibe requiere ruidos sangre signos sintomas
     soplo soplos tenia tiene tienen tolera toma tos ulceras vih visibles vomito vomitos
 """
-_SPANISH = COMMON_WORDS["es"].union(_SPANISH_CLINICAL.split(), ["la", "ni", "ha", "al"])
+_SPANISH = COMMON_WORDS["es"].union(_SPANISH_CLINICAL.split(), ["la", "ni", "al"])
 _SPANISH_LETTER = re.compile("[áéíóúñ]")
 _SPANISH_ENDING = re.compile(
     r"\w\w(?:cion|[cs]iones|dad|dades|mientos?|mente|patias?|megalias?|[ae]ncias?|[ae]ntes?|dora?"
-    r"|(?:ad|id|os|ic|iv|ari|ori|ect)[oa]s?|ales|ares|ores|aba|aban|aron)\Z"
+    r"|(?:ad|id|os|ic|iv|ari|ori|ect)[oa]s?|os|ales|ares|ores|aba|aban|aron)\Z"
 )
 # Letters and endings that Spanish words do not have.
 _ENGLISH_SPELLING = re.compile(r"[kw]|[tpsg]h|y[^aeiou]|([bdfgmpstz])\1|(?:[tghmpcfy]|ed)\Z")
 _SHARED_ENDING = re.compile(r"(?:[ao]s?|[aeo]l|[ao]r|is|es|en|us|ble|[sx]ion)\Z")
 _BORROWED_WORDS = """
-    aeruginosa areata barré bifida café lyrica ménière nervosa nodosa raynaud sézary
+    aeruginosa areata barré bifida café lyrica ménière nervosa nodosa novo pointes sézary torsades
 """
 _BORROWED = frozenset(_BORROWED_WORDS.split())
 _ABBREVIATION_LETTERS = 3
@@ -63,7 +63,7 @@ def _vote(spelt: str, *, is_name: bool) -> int:
     if len(word) <= _ABBREVIATION_LETTERS:
         return 0
     if _SPANISH_LETTER.search(word):
-        return 0 if is_name else 1
+        return 0 if is_name and not word.endswith("ión") else 1
     if _ENGLISH_SPELLING.search(word):
         return -1
     if is_english_noun(word):
