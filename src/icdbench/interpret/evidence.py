@@ -47,7 +47,13 @@ class _Mention(NamedTuple):
 
 
 class Note:
-    """A text whose sentences and cues are found once, and then asked about any label."""
+    """A text whose sentences and cues are found once, and then asked about any label.
+
+    Parameters
+    ----------
+    text : str
+        The note, as it was written.
+    """
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -59,10 +65,15 @@ class Note:
             self._governed[scope.start : scope.end, KINDS.index(scope.kind)] = True
 
     def evidence(self, weights: Iterable[tuple[str, float]]) -> Evidence:
-        """Choose the evidence, given the weight of words or phrases as the text spells them.
+        """Choose the evidence for one label.
 
         The sentence is the one with the strongest words. An affirmed mention is preferred to a
         flagged one of about the same strength.
+
+        Parameters
+        ----------
+        weights : iterable of (str, float)
+            Words or phrases as the text spells them, each with its weight for the label.
         """
         mentions = self._mentions(weights)
         if not mentions:
@@ -78,15 +89,18 @@ class Note:
 
     def _mentions(self, weights: Iterable[tuple[str, float]]) -> list[_Mention]:
         """Every occurrence of the few strongest phrases, strongest first."""
-        found: dict[str, list[_Mention]] = {}
+        mentions = []
+        n_phrases = 0
         floor = 0.0
         for phrase, weight in sorted(_by_word(weights), key=lambda pair: (-pair[1], pair[0])):
-            if weight <= floor or len(found) == _WORDS:
+            if weight <= floor or n_phrases == _WORDS:
                 break
-            if phrase and (spans := list(self._occurrences(phrase))):
-                found[phrase] = [_Mention(*span, phrase, weight) for span in spans]
+            spans = list(self._occurrences(phrase)) if phrase else []
+            if spans:
+                mentions += [_Mention(start, end, phrase, weight) for start, end in spans]
+                n_phrases += 1
                 floor = max(floor, _MINOR * weight)
-        return [mention for mentions in found.values() for mention in mentions]
+        return mentions
 
     def _occurrences(self, phrase: str) -> Iterator[tuple[int, int]]:
         text = self._lowered
@@ -103,7 +117,9 @@ class Note:
     def _support(self, mentions: list[_Mention]) -> float:
         """Weights are squared, so that several weak words do not outvote a strong one."""
         squares = {mention.phrase: mention.weight**2 for mention in mentions}
-        return sum(squares.values()) * (_FLAGGED if self._flags(self._key(mentions)) else 1)
+        support = sum(squares.values())
+        is_flagged = bool(self._flags(self._key(mentions)))
+        return support * _FLAGGED if is_flagged else support
 
     def _sentence_of(self, mention: _Mention) -> int:
         return bisect_right(self._starts, mention.start) - 1
@@ -120,7 +136,8 @@ class Note:
         end = max(key.end, min(last, start + _WIDTH))
         if start > first:  # cut between words
             start = max(start, self._text.find(" ", start, key.start) + 1)
-        if end < last and (gap := self._text.rfind(" ", key.end, end)) >= 0:
+        gap = self._text.rfind(" ", key.end, end)
+        if end < last and gap >= 0:
             end = gap
         marked = np.zeros(len(self._text), dtype=bool)
         for mention in mentions:
@@ -132,7 +149,8 @@ class Note:
             if not (self._text[at].isspace() and self._text[at - 1].isspace())
         ]
         body = "".join(" " if self._text[at].isspace() else self._text[at] for at in shown)
-        head, tail = "…" * (start > first), "…" * (end < last)
+        head = "…" if start > first else ""
+        tail = "…" if end < last else ""
         edges = np.flatnonzero(np.diff(marked[shown], prepend=False, append=False)) + len(head)
         return head + body + tail, [(int(a), int(b)) for a, b in edges.reshape(-1, 2)]
 
@@ -142,7 +160,9 @@ def _by_word(weights: Iterable[tuple[str, float]]) -> Iterable[tuple[str, float]
     given = {aligned_lower(phrase): weight for phrase, weight in weights if weight > 0}
     shared: dict[str, float] = defaultdict(float)
     for phrase, weight in given.items():
-        own = {word: given[word] for word in WORD.findall(phrase) if word in given} or {phrase: 1.0}
+        own = {word: given[word] for word in WORD.findall(phrase) if word in given}
+        if not own:
+            own = {phrase: 1.0}
         total = sum(own.values())
         for word, share in own.items():
             shared[word] += weight * share / total

@@ -37,10 +37,15 @@ def false_positives(
     truth, predictions, scores : arrays of shape (n, labels)
         In the order of ``rows``.
     coef : array of shape (labels, terms)
+        The model's weights.
     terms, labels : sequence of str
+        The names of the columns and rows of ``coef``.
     text_settings : TextSettings
         How the model's terms were made from words.
-    seed, per_label : int
+    seed : int
+        Seeds the draw.
+    per_label : int
+        The most false positives to draw for a label.
 
     Returns
     -------
@@ -56,13 +61,14 @@ def false_positives(
         for i in np.sort(rng.choice(wrong, min(per_label, len(wrong)), replace=False)):
             text = text_of(int(rows[i]))
             evidence = Note(text).evidence(_word_weights(text, coef[j], columns, text_settings))
+            causes = [cause for kind, cause in CAUSES.items() if kind in evidence.flags]
             found.append(
                 {
                     "row": int(rows[i]),
                     "label": label,
                     "score": float(scores[i, j]),
                     "excerpt": evidence.sentence,
-                    "cause": next((CAUSES[kind] for kind in CAUSES if kind in evidence.flags), ""),
+                    "cause": causes[0] if causes else "",
                 }
             )
     return found
@@ -72,9 +78,9 @@ def _word_weights(
     text: str, coef: np.ndarray, columns: dict[str, int], settings: TextSettings
 ) -> list[tuple[str, float]]:
     words = sorted(set(WORD.findall(text)))
-    return [
-        (word, float(coef[columns[term]]))
-        for word, stems in zip(words, tokenise(words, settings).term_lists(), strict=True)
-        for term in stems
-        if term in columns
-    ]
+    weights = []
+    for word, terms in zip(words, tokenise(words, settings).term_lists(), strict=True):
+        for term in terms:
+            if term in columns:
+                weights.append((word, float(coef[columns[term]])))
+    return weights

@@ -26,9 +26,13 @@ def embed_points(
     Parameters
     ----------
     X : array or sparse matrix of shape (n, features)
+        The documents' features.
     truth : bool array of shape (n, labels)
+        Which labels each document has.
     labels : sequence of str
+        The names of the columns of ``truth``.
     seed : int
+        Seeds the sample, the SVD and t-SNE.
     limit : int
         Above this many documents, a random sample is mapped.
 
@@ -72,7 +76,23 @@ def _project(X: Any, seed: int) -> np.ndarray:
 def richest_regions(
     points: np.ndarray, positive: np.ndarray, labels: Sequence[str]
 ) -> list[dict[str, Any]]:
-    """The boxes, not overlapping, whose count of labels most exceeds the map's average."""
+    """The boxes, not overlapping, whose count of labels most exceeds the map's average.
+
+    Parameters
+    ----------
+    points : array of shape (n, 2)
+        Where each document is on the map.
+    positive : bool array of shape (n, labels)
+        Which labels each document has.
+    labels : sequence of str
+        The names of the columns of ``positive``.
+
+    Returns
+    -------
+    list of dict
+        Up to two regions, richest first, each with its ``box`` (left, bottom, right, top), its
+        number of ``points`` and the ``prevalence`` of each label in it.
+    """
     if not len(points) or not np.ptp(points, axis=0).all():
         return []
     x, y = points.T

@@ -21,7 +21,9 @@ def important_words(
     Parameters
     ----------
     coefs : array of shape (resamples, labels, terms), or one (labels, terms) array per resample
+        A linear model's weights in each resample.
     terms, labels : sequence of str
+        The names along the last two axes of ``coefs``.
     candidates : int
         How many words each resample nominates.
     top : int
@@ -39,11 +41,11 @@ def important_words(
         ranks = np.argsort(-weights, axis=1, kind="stable").argsort(axis=1)
         pool = np.flatnonzero(((ranks < candidates) & (weights > 0)).any(axis=0))
         rank_sum, weight_sum = ranks[:, pool].sum(axis=0), weights[:, pool].sum(axis=0)
+        by_rank = pool[np.lexsort((-weight_sum, rank_sum))]
+        by_coefficient = pool[np.lexsort((rank_sum, -weight_sum))]
         found[label] = {
             "candidates": len(pool),
-            "by_rank": [str(terms[i]) for i in pool[np.lexsort((-weight_sum, rank_sum))[:top]]],
-            "by_coefficient": [
-                str(terms[i]) for i in pool[np.lexsort((rank_sum, -weight_sum))[:top]]
-            ],
+            "by_rank": [str(terms[i]) for i in by_rank[:top]],
+            "by_coefficient": [str(terms[i]) for i in by_coefficient[:top]],
         }
     return found

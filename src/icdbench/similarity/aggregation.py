@@ -29,12 +29,12 @@ class NaiveAggregation(BaseEstimator):
     learns = False
 
     def fit(self, notes: Corpus, document: ArrayLike) -> Self:
-        """Learn nothing: `threshold_` is None."""
+        """Learn nothing: `threshold_` is None. The arguments are as in `FuzzyAggregation.fit`."""
         self.threshold_ = None
         return self
 
     def keep(self, notes: Corpus, document: ArrayLike) -> np.ndarray:
-        """True for every note."""
+        """True for every note. The arguments are as in `FuzzyAggregation.fit`."""
         return np.ones(len(notes), bool)
 
 
@@ -106,7 +106,20 @@ class FuzzyAggregation(Checked, BaseEstimator):
             )
 
     def keep(self, notes: Corpus, document: ArrayLike) -> np.ndarray:
-        """False for each purged note. The arguments are as in `fit`."""
+        """Decide which notes stay.
+
+        Parameters
+        ----------
+        notes
+            One row per note, by document and then oldest first.
+        document
+            Each note's document number, ascending. A note with -1 is ignored.
+
+        Returns
+        -------
+        numpy.ndarray
+            One bool per note, False for a purged one.
+        """
         check_is_fitted(self)
         rows, owner = notes_in_documents(document, len(notes))
         has_company = np.searchsorted(owner, owner, "right") - np.searchsorted(owner, owner) > 1
@@ -118,10 +131,12 @@ class FuzzyAggregation(Checked, BaseEstimator):
         first = np.searchsorted(owner, owner)
         oldest = first if self.scope == "later" else np.maximum(first, np.arange(len(rows)) - 1)
         lexicon = make_lexicon(notes.words)
-        for start, stop in pairwise([*np.unique(first[::_NOTES_PER_BLOCK]), len(rows)]):
+        block_starts = np.unique(first[::_NOTES_PER_BLOCK])
+        for start, stop in pairwise(np.append(block_starts, len(rows))):
             block = rows[start:stop]
             bags = make_bags(notes.ids, notes.starts[block], notes.ends[block], lexicon)
-            work, kept = make_workspace(lexicon), keep[block]
+            work = make_workspace(lexicon)
+            kept = keep[block]
             kernels.purge(lexicon, bags, work, oldest[start:stop] - start, self.threshold_, kept)
             keep[block] = kept
         return keep

@@ -23,8 +23,17 @@ class Bags(NamedTuple):
 
 
 def make_bags(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray, lexicon: Lexicon) -> Bags:
-    """The bags of the notes ``ids[starts[i]:ends[i]]``."""
-    return Bags(*_distinct_words(ids, starts, ends, lexicon.offsets))
+    """Count the distinct words of each note.
+
+    Parameters
+    ----------
+    ids, starts, ends
+        Note ``i`` is the word ids ``ids[starts[i]:ends[i]]``.
+    lexicon
+        The words that the ids stand for.
+    """
+    words, counts, offsets = _distinct_words(ids, starts, ends, lexicon.offsets)
+    return Bags(words, counts, offsets)
 
 
 @njit(cache=True)

@@ -10,7 +10,22 @@ CHANCE_PAIRS = 5000
 
 
 def chance_scores(notes: Corpus, document: ArrayLike, seed: int) -> np.ndarray:
-    """Monge-Elkan of random pairs of notes from different documents; empty if there are none."""
+    """Monge-Elkan of random pairs of notes from different documents.
+
+    Parameters
+    ----------
+    notes
+        One row per note, by document and then oldest first.
+    document
+        Each note's document number, ascending. A note with -1 is ignored.
+    seed
+        Seeds the choice of pairs.
+
+    Returns
+    -------
+    numpy.ndarray
+        `CHANCE_PAIRS` scores, or none if there are fewer than two documents.
+    """
     rows, owner = notes_in_documents(document, len(notes))
     if len(rows) == 0 or owner[0] == owner[-1]:
         return np.empty(0)
@@ -19,5 +34,6 @@ def chance_scores(notes: Corpus, document: ArrayLike, seed: int) -> np.ndarray:
     own_start = np.searchsorted(owner, owner[first], side="left")
     own_size = np.searchsorted(owner, owner[first], side="right") - own_start
     second = random.integers(len(rows) - own_size)
-    second += own_size * (second >= own_start)  # step over the first note's document
+    # Step over the first note's own document.
+    second = np.where(second >= own_start, second + own_size, second)
     return monge_elkan_pairs(notes, np.column_stack([rows[first], rows[second]]))

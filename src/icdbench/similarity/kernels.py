@@ -77,7 +77,8 @@ def _load(lexicon: Lexicon, bags: Bags, work: Workspace, note: int) -> None:
         length = _spelling(lexicon, word)[1]
         work.signature[i], work.unlisted[i] = lexicon.signature[word], lexicon.unlisted[word]
         work.weight[i] = _weight(length)
-        work.best[word], work.best_in[word] = 1.0 if length else 0.0, note
+        work.best[word] = 1.0 if length else 0.0
+        work.best_in[word] = note
 
 
 @_kernel
@@ -93,11 +94,13 @@ def _monge_elkan(
 
     total, n_tokens, n_open = 0.0, 0, 0
     for i in range(len(words)):
+        # Multiplying by the test is quicker than a branch that cannot be predicted.
         known = counts[i] * (work.best_in[words[i]] == loaded)
         total += known * work.best[words[i]]
         n_tokens += counts[i]
         n_open += counts[i] - known
-    enough, too_little = (threshold + _MARGIN) * n_tokens, (threshold - _MARGIN) * n_tokens
+    enough = (threshold + _MARGIN) * n_tokens
+    too_little = (threshold - _MARGIN) * n_tokens
     for i in range(len(words)):
         if total > enough:
             return total / n_tokens
@@ -124,7 +127,7 @@ def _best_match(lexicon: Lexicon, work: Workspace, word: int, candidates: np.nda
         shared = popcount(signature & work.signature[i]) + min(unlisted, work.unlisted[i])
         reach = shared * (weight + work.weight[i])
         work.reach[i] = reach
-        top = max(top, reach & ~_LOW_HALF | i)
+        top = max(top, reach & ~_LOW_HALF | i)  # the low half remembers which candidate it was
 
     _mark_places(lexicon, work, word, _ONE)
     best = _jaro(lexicon, work, word, candidates[top & _LOW_HALF], 0.0)
@@ -148,7 +151,8 @@ def _best_match(lexicon: Lexicon, work: Workspace, word: int, candidates: np.nda
 @_inlined
 def _jaro(lexicon: Lexicon, work: Workspace, a: int, b: int, to_beat: float) -> float:
     """Bit-parallel Jaro, given `a`'s places. May return 0 for a score under `to_beat`."""
-    (start_a, len_a), (start_b, len_b) = _spelling(lexicon, a), _spelling(lexicon, b)
+    start_a, len_a = _spelling(lexicon, a)
+    start_b, len_b = _spelling(lexicon, b)
     radius = max(max(len_a, len_b) // 2 - 1, 0)
     if max(len_a, len_b) > _BITS:
         symbols = lexicon.symbols

@@ -50,7 +50,7 @@ def _grapheme_codes(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     if text.isascii() and "\r\n" not in text:
         codes = np.frombuffer(text.encode(), np.uint8)
         return codes, np.fromiter(map(len, words), np.int64)
-    clusters: dict[str, int] = {}
+    clusters: dict[str, int] = {}  # graphemes of several code points, numbered as they appear
     spellings = [_graphemes(word) for word in words]
     numbers = (
         ord(unit) if len(unit) == 1 else clusters.setdefault(unit, _FIRST_CLUSTER + len(clusters))

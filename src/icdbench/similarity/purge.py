@@ -19,8 +19,24 @@ def purge_report(
 ) -> dict[str, float | None]:
     """Count the notes and tokens purged, and how often unrelated notes reach `threshold`.
 
-    ``chance_share`` is over ``chance_pairs`` random pairs of notes from different documents. It is
-    None with no threshold, or with fewer than two documents.
+    Parameters
+    ----------
+    notes
+        One row per note, by document and then oldest first.
+    document
+        Each note's document number, ascending. A note with -1 is ignored.
+    keep
+        One bool per note, False for a purged one.
+    threshold
+        The score at which notes were purged, or None if there was no merge.
+    seed
+        Seeds the choice of unrelated notes.
+
+    Returns
+    -------
+    dict
+        The counts, and ``chance_share``, which is over ``chance_pairs`` random pairs of notes from
+        different documents. It is None with no threshold, or with fewer than two documents.
     """
     rows, _ = notes_in_documents(document, len(notes))
     lengths, purged = notes.lengths[rows], ~np.asarray(keep, bool)[rows]
@@ -41,9 +57,24 @@ def purge_report(
 def purged_pair(
     notes: Corpus, document: ArrayLike, keep: ArrayLike, threshold: float | None
 ) -> tuple[int, int, float] | None:
-    """A purged note's row, the row of the note that replaced it, and their score.
+    """Choose an example of a purge that reads well: short, and with some new text.
 
-    The pair is chosen to read well: short, and with some new text. None if nothing was purged.
+    Parameters
+    ----------
+    notes
+        One row per note, by document and then oldest first.
+    document
+        Each note's document number, ascending. A note with -1 is ignored.
+    keep
+        One bool per note, False for a purged one.
+    threshold
+        The score at which notes were purged, or None if there was no merge.
+
+    Returns
+    -------
+    tuple or None
+        A purged note's row, the row of the note that replaced it, and their score. None if nothing
+        was purged.
     """
     rows, owner = notes_in_documents(document, len(notes))
     purged = np.flatnonzero(~np.asarray(keep, bool)[rows])
@@ -54,11 +85,10 @@ def purged_pair(
     for n_notes, n_successors in [(_NOTES_TRIED, _SUCCESSORS_TRIED), (1, len(rows))]:
         tried = shortlist[:n_notes]
         stops = np.minimum(np.searchsorted(owner, owner[tried], "right"), tried + 1 + n_successors)
-        pairs = [
-            (int(rows[older]), int(newer))
-            for older, stop in zip(tried, stops, strict=True)
-            for newer in rows[older + 1 : stop]
-        ]
+        pairs = []
+        for position, stop in zip(tried, stops, strict=True):
+            for successor in rows[position + 1 : stop]:
+                pairs.append((int(rows[position]), int(successor)))
         replacements: dict[int, tuple[int, int, float]] = {}
         for (older, newer), score in zip(pairs, monge_elkan_pairs(notes, pairs), strict=True):
             if score >= threshold:
@@ -73,7 +103,9 @@ def _length_misfit(lengths: np.ndarray) -> np.ndarray:
 
 
 def _misfit(notes: Corpus, older: int, newer: int) -> tuple[bool, float]:
-    old, new = (notes.ids[notes.starts[row] : notes.ends[row]] for row in (older, newer))
+    """Smaller for a pair that makes a better example. One with no new text comes last."""
+    old = notes.ids[notes.starts[older] : notes.ends[older]]
+    new = notes.ids[notes.starts[newer] : notes.ends[newer]]
     new_share = np.isin(new, old, invert=True).sum() / max(len(new), 1)
     length_misfit = _length_misfit(np.array([len(old), len(new)])).mean()
     return new_share == 0, abs(new_share / _EXAMPLE_NEW_SHARE - 1) + length_misfit

@@ -24,6 +24,11 @@ def jaro(a: str, b: str) -> float:
     This is jellyfish's: it is case-sensitive, compares graphemes, rounds half-transpositions down
     and scores an empty string 0. For many words, use `jaro_matrix`.
 
+    Parameters
+    ----------
+    a, b
+        The strings to compare.
+
     Examples
     --------
     >>> round(jaro("martha", "marhta"), 4)
@@ -33,10 +38,21 @@ def jaro(a: str, b: str) -> float:
 
 
 def jaro_matrix(words_a: Sequence[str], words_b: Sequence[str]) -> np.ndarray:
-    """`jaro` of each of `words_a` (rows) with each of `words_b` (columns), as float64."""
+    """`jaro` of every word in one list with every word in another.
+
+    Parameters
+    ----------
+    words_a, words_b
+        The words of the rows, and of the columns.
+
+    Returns
+    -------
+    numpy.ndarray
+        float64, of shape (len(words_a), len(words_b)).
+    """
     if isinstance(words_a, str) or isinstance(words_b, str):
         raise InputError(_NOT_TOKENS)
-    lexicon = _checked_lexicon([*words_a, *words_b])
+    lexicon = _checked_lexicon(list(words_a) + list(words_b))
     scores = np.empty((len(words_a), len(words_b)))
     kernels.fill_jaro(lexicon, make_workspace(lexicon), scores)
     return scores
@@ -47,6 +63,13 @@ def monge_elkan(tokens_a: Sequence[str], tokens_b: Sequence[str]) -> float:
 
     It is not symmetric, and is 0 if either list is empty. For many pairs, `monge_elkan_pairs` is
     faster.
+
+    Parameters
+    ----------
+    tokens_a
+        The tokens to find matches for.
+    tokens_b
+        The tokens to search.
 
     Examples
     --------
@@ -116,7 +139,7 @@ def _number_tokens(
     """The distinct tokens, every token's position among them, and each document's span."""
     if any(isinstance(document, str) for document in documents):
         raise InputError(_NOT_TOKENS)
-    number: dict[str, int] = defaultdict(count().__next__)
+    number: dict[str, int] = defaultdict(count().__next__)  # a new token takes the next number
     try:
         lengths = np.fromiter(map(len, documents), np.int64)
         tokens = chain.from_iterable(documents)

@@ -18,14 +18,26 @@ _NOT_TEXTS = "Expected one string per note, as in a list or a table's column, bu
 
 
 def text_batches(texts: Texts) -> Iterator[pa.LargeStringArray]:
-    """Consecutive runs of about `BATCH_BYTES` of whole texts; a missing text is empty."""
+    """Cut a collection of texts into batches.
+
+    Parameters
+    ----------
+    texts
+        One string per note: a list, a pandas column or an Arrow array. A missing text is empty.
+
+    Yields
+    ------
+    pyarrow.LargeStringArray
+        Consecutive whole texts, about `BATCH_BYTES` at a time.
+    """
     for column in _arrow_columns(texts):
         sizes = np.concatenate(
             [pc.binary_length(_strings(chunk)).to_numpy() for chunk in column.chunks]
         )
         first_byte = np.cumsum(sizes) - sizes
         cuts = np.flatnonzero(np.diff(first_byte // BATCH_BYTES)) + 1
-        for start, stop in pairwise([0, *cuts, len(column)]):
+        edges = np.concatenate([[0], cuts, [len(column)]])
+        for start, stop in pairwise(edges):
             yield pa.concat_arrays([_strings(chunk) for chunk in column[start:stop].chunks])
 
 
@@ -45,7 +57,10 @@ def _arrow_columns(texts: Texts) -> Iterator[pa.ChunkedArray]:
     if isinstance(texts, str) or not isinstance(texts, Iterable) or getattr(texts, "ndim", 1) != 1:
         raise InputError(_NOT_TEXTS.format(f"one {type(texts).__name__}"))
     remaining = iter(texts)
-    while rows := list(islice(remaining, _ROWS_CONVERTED_AT_ONCE)):
+    while True:
+        rows = list(islice(remaining, _ROWS_CONVERTED_AT_ONCE))
+        if not rows:
+            return
         try:
             array = pa.array(rows, pa.large_string(), from_pandas=True)
         except (pa.ArrowException, UnicodeError):

@@ -50,7 +50,13 @@ class Corpus:
         return self.ends - self.starts
 
     def take(self, rows: ArrayLike | slice) -> "Corpus":
-        """Some documents, by position, mask or slice. Tokens and vocabulary are shared."""
+        """Select some documents. Tokens and vocabulary are shared, not copied.
+
+        Parameters
+        ----------
+        rows
+            Positions, a mask or a slice.
+        """
         return replace(self, starts=self.starts[rows], ends=self.ends[rows])  # type: ignore[index]
 
     def join(self, document: ArrayLike, n_documents: int) -> "Corpus":
@@ -105,7 +111,15 @@ class Corpus:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TokenLists:
-    """A corpus as lists of strings, one at a time, as often as asked. gensim reads these."""
+    """A corpus as lists of strings, one at a time, as often as asked. gensim reads these.
+
+    Attributes
+    ----------
+    corpus
+        The documents.
+    spelling_of
+        The string to give for each word id.
+    """
 
     corpus: Corpus
     spelling_of: np.ndarray
@@ -122,7 +136,20 @@ class TokenLists:
 
 
 def notes_in_documents(document: ArrayLike, n_notes: int) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of the notes that belong to a document, and their documents."""
+    """Check which document each note is in, and drop the notes that are in none.
+
+    Parameters
+    ----------
+    document
+        Each note's document: -1 to leave it out, and otherwise ascending.
+    n_notes
+        How many notes there are.
+
+    Returns
+    -------
+    rows, owner : numpy.ndarray
+        The rows of the notes that are in a document, and the document of each.
+    """
     document = np.asarray(document)
     if document.shape != (n_notes,) or (n_notes and document.dtype.kind not in "iu"):
         raise InputError(f"Give one whole document number for each of the {n_notes} notes.")

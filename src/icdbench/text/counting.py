@@ -12,7 +12,21 @@ _ONE = np.uint64(1)
 def count_matrix(
     ids: np.ndarray, starts: np.ndarray, ends: np.ndarray, term_of: np.ndarray, n_terms: int
 ) -> csr_matrix:
-    """Documents × terms. A first pass sizes the arrays, so nothing is allocated to spare."""
+    """Count each term in each document.
+
+    Parameters
+    ----------
+    ids, starts, ends, term_of
+        As in `Corpus`.
+    n_terms
+        The number of columns.
+
+    Returns
+    -------
+    scipy.sparse.csr_matrix
+        Documents × terms, as float32 with sorted indices.
+    """
+    # A first pass sizes the arrays, so nothing is allocated to spare.
     indptr = _row_pointers(ids, starts, ends, term_of, n_terms)
     indices = np.empty(indptr[-1], np.int32)
     data = np.empty(indptr[-1], np.float32)

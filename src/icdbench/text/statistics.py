@@ -15,11 +15,22 @@ def corpus_statistics(texts: Texts) -> dict[str, int]:
     Words are split and case-folded as in `tokenise`, but stop words and markers count, and nothing
     is stemmed. A sentence ends at ``.``, ``!`` or ``?`` before white space, at a blank line, or
     with the note.
+
+    Parameters
+    ----------
+    texts
+        One string per note.
+
+    Returns
+    -------
+    dict
+        ``notes``, ``sentences``, ``words`` and ``unique_words``.
     """
     vocabulary = Vocabulary()
     notes = sentences = words = 0
     for batch in text_batches(texts):
         notes += len(batch)
         sentences += pc.sum(pc.count_substring_regex(batch, _SENTENCE_END)).as_py()
-        words += len(vocabulary.encode(batch)[0])
+        ids, _ = vocabulary.encode(batch)
+        words += len(ids)
     return {"notes": notes, "sentences": sentences, "words": words, "unique_words": len(vocabulary)}

@@ -33,7 +33,15 @@ def stop_words(name: str) -> frozenset[str]:
 
 
 def terms_of(words: list[str], settings: TextSettings) -> list[str]:
-    """The term of each lower-case word."""
+    """The term of each word.
+
+    Parameters
+    ----------
+    words
+        In lower case.
+    settings
+        Whether to stem, and whether to lemmatise.
+    """
     if settings.stem:
         from icdbench.text.porter import stems
 
@@ -52,7 +60,8 @@ def lemma(word: str) -> str:
         bases = [word[: -len(old)] + new for old, new in _PLURALS.items() if word.endswith(old)]
     else:
         return word
-    return min((form for form in (word, *bases) if form in nouns), key=len, default=word)
+    forms = [word, *bases]
+    return min((form for form in forms if form in nouns), key=len, default=word)
 
 
 def is_english_noun(word: str) -> bool:
@@ -65,4 +74,8 @@ def is_english_noun(word: str) -> bool:
 def _wordnet() -> tuple[frozenset[str], dict[str, list[str]]]:
     nouns = gzip.decompress((_LISTS / "wordnet30_nouns.txt.gz").read_bytes()).decode().split()
     lines = (_LISTS / "wordnet30_noun_exceptions.txt").read_text("utf-8").splitlines()
-    return frozenset(nouns), {form: bases for form, *bases in map(str.split, lines)}
+    irregular = {}
+    for line in lines:
+        form, _, bases = line.partition(" ")
+        irregular[form] = bases.split()
+    return frozenset(nouns), irregular

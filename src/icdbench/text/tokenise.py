@@ -63,5 +63,13 @@ def tokenise(texts: Texts, settings: TextSettings | None = None) -> Corpus:
 
 
 def as_corpus(X: Corpus | Texts, settings: TextSettings | None = None) -> Corpus:
-    """`X` itself if it is already tokenised, or else its tokens."""
+    """Tokenise texts, unless they are tokenised already.
+
+    Parameters
+    ----------
+    X
+        A `Corpus`, which is returned as it is, or one string per document.
+    settings
+        As in `tokenise`.
+    """
     return X if isinstance(X, Corpus) else tokenise(X, settings)

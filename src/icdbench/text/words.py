@@ -21,14 +21,26 @@ _KEY_BYTES = 16
 _MAX_SLOT_BITS = 18
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
-# A byte as it is spelt in a piece, or 0 for a byte that separates pieces.
-_FOLDED = np.array(
-    [b if b > 127 else ord(chr(b).lower()) * chr(b).isalnum() for b in range(256)], np.uint8
-)
+
+def _fold(byte: int) -> int:
+    """A byte as it is spelt in a piece, or 0 for a byte that separates pieces."""
+    character = chr(byte)
+    if not character.isascii():
+        return byte
+    return ord(character.lower()) if character.isalnum() else 0
+
+
+_FOLDED = np.array([_fold(byte) for byte in range(256)], np.uint8)
 
 
 class Vocabulary(dict[str, int]):
-    """Numbers words in order of first appearance, and lists them in `words`."""
+    """Numbers words in order of first appearance, and lists them in `words`.
+
+    Parameters
+    ----------
+    stop_words
+        Words that get no number, and are dropped.
+    """
 
     def __init__(self, stop_words: Iterable[str] = ()) -> None:
         super().__init__(dict.fromkeys(stop_words, _DROPPED))
@@ -37,12 +49,24 @@ class Vocabulary(dict[str, int]):
     def __missing__(self, word: str) -> int:
         if len(word) > MAX_WORD_LENGTH:
             return _DROPPED
-        self[word] = number = len(self.words)
+        number = len(self.words)
+        self[word] = number
         self.words.append(word)
         return number
 
     def encode(self, batch: pa.LargeStringArray) -> tuple[np.ndarray, np.ndarray]:
-        """The word ids of all texts in a row, and how many each text has."""
+        """Turn texts into word ids, numbering any new words.
+
+        Parameters
+        ----------
+        batch
+            Texts, none of them missing.
+
+        Returns
+        -------
+        ids, lengths : numpy.ndarray
+            The ids of all the texts in a row, and how many each text has.
+        """
         _, offset_buffer, byte_buffer = batch.buffers()
         offsets = np.frombuffer(offset_buffer, np.int64, len(batch) + 1, 8 * batch.offset)
         tokens, ends, spellings = _cut(np.frombuffer(byte_buffer, np.uint8), offsets)
@@ -58,7 +82,8 @@ def _unicode_words(piece: str) -> tuple[str, ...]:
     kept = [" "]
     for character in piece.casefold():
         kind = unicodedata.category(character)[0]
-        kept.append(character if kind in "LN" or (kind == "M" and kept[-1] != " ") else " ")
+        is_in_word = kind in "LN" or (kind == "M" and kept[-1] != " ")
+        kept.append(character if is_in_word else " ")
     runs = "".join(kept).split()
     # Composing is quadratic in a run of marks, so the limit comes first.
     return tuple(unicodedata.normalize("NFC", run) for run in runs if len(run) <= MAX_WORD_LENGTH)
