@@ -11,6 +11,7 @@ _GAP = re.compile(
     [.!?\n•]
     (?: (?<=[\n•])\s*                       # a new line or a bullet
       | ["')\]]*\s+                         # a stop and a space
+      | ["”)](?=[A-Z])
       | (?=[^\W\d_]) | (?<=[^\W\d]{3}.)(?=\d)   # a stop with no space, but not a decimal point
     )
     """,
