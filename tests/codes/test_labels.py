@@ -1,7 +1,9 @@
 import pandas as pd
 import pytest
 
-from icdbench.codes.labels import choose_labels, label_matrix
+from icdbench.codes.labels import choose_labels, label_matrix, unmapped
+from icdbench.codes.lists import diagnosis_titles
+from icdbench.codes.mapping import equivalents
 from icdbench.codes.settings import MAX_LABELS, LabelSettings
 from icdbench.errors import InputError
 
@@ -61,6 +63,45 @@ def test_a_category_of_both_versions_keeps_its_meaning():
 def test_mixed_versions_count_towards_one_label():
     codes = pd.concat([frame("4280", version=9), frame("", "I509")])
     assert choose_labels(codes, [0, 1], LabelSettings(scheme="frequent", min_cases=2)) == ["I50"]
+
+
+def test_codes_newer_than_the_mappings_follow_an_ancestor():
+    codes = frame("I4820", "I4819", "I481", "I4891", "I50810", "I509", "N1831", "N183", "I219")
+    found = labels(codes, ["42731", "42732", "428", "585", "410"], scheme="prefixes")
+    assert found == ["42731"] * 4 + ["428"] * 2 + ["585"] * 2 + ["410"]
+
+
+def test_a_newer_code_does_not_take_its_cousins_diseases():
+    ketoacidosis, right_heart_failure, fentanyl = "E1110", "I50810", "T40411A"
+    names = ["250", "7854", "3572", "428", "42822", "965", "909", "E950"]
+    found = labels(frame(ketoacidosis, right_heart_failure, fentanyl), names, scheme="prefixes")
+    assert found == ["250", "428", "965"]
+
+
+def test_codes_with_no_equivalent_are_counted():
+    codes = frame("U071 I4820", "U071 I50810")
+    assert unmapped(codes, ["428"], LabelSettings(scheme="prefixes")) == 2
+    assert unmapped(codes, ["4280"], LabelSettings(scheme="top")) == 3
+    assert unmapped(codes, ["I50"], LabelSettings(scheme="prefixes")) == 0
+    assert sum(not equivalents(code, 10) for code in diagnosis_titles(10)) == 916
+
+
+def test_the_papers_wide_pairs_apply_only_to_listed_prefixes():
+    cardiac_arrest = frame("4275", "42731", version=9)
+    assert labels(cardiac_arrest, ["I48"], scheme="frequent") == ["", "I48"]
+
+
+def test_labels_of_mixed_versions_do_not_mark_the_version():
+    old, new = frame(*["2724 4019"] * 4, version=9), frame(*[""] * 4, *["E785 I10 U071"] * 4)
+    codes = pd.concat([old, new])
+    assert choose_labels(codes, range(8), LabelSettings(scheme="top")) == ["E785", "I10"]
+    frequent = LabelSettings(scheme="frequent", min_cases=1)
+    assert choose_labels(codes, range(8), frequent) == ["E78", "I10"]
+
+
+def test_a_stray_icd9_document_costs_no_label():
+    codes = pd.concat([frame("2724", version=9), frame("", *["E785 U071"] * 50)])
+    assert choose_labels(codes, range(51), LabelSettings(scheme="top")) == ["E785", "U071"]
 
 
 def test_no_codes_give_no_positives():

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from icdbench.codes.groups import GROUPS, group_of
-from icdbench.codes.mapping import _gem, lacks_leading_zero
+from icdbench.codes.lists import gem
 from icdbench.codes.parse import category, normalise, versions_of
+from icdbench.datasets.procedures import lacks_leading_zero
 
 
 def test_pitfall_spellings_of_a_code():
@@ -34,12 +35,12 @@ def test_which_versions_a_spelling_can_have(spelling, versions):
 
 @pytest.mark.parametrize("version", [9, 10])
 def test_every_code_in_the_cms_lists_is_accepted(version):
-    assert len(_gem(version)) > 14_000
-    assert [code for code in _gem(version) if version not in versions_of(code)] == []
+    assert len(gem(version)) > 14_000
+    assert [code for code in gem(version) if version not in versions_of(code)] == []
 
 
 def test_no_real_code_looks_stripped():
-    assert not any(map(lacks_leading_zero, [*_gem(9), "6009", "4251", "389"]))
+    assert not any(map(lacks_leading_zero, [*gem(9), "6009", "4251", "389"]))
     assert lacks_leading_zero("4186")
 
 

@@ -6,7 +6,7 @@ import pytest
 from icdbench.datasets.catalogue import DATASETS
 from icdbench.datasets.layouts import detect
 from icdbench.errors import InputError
-from tests.datasets.sources import codes_of, labels_of, load
+from tests.datasets.sources import codes_of, copy_folder, labels_of, load
 
 GROUPS = [212, 279, 196, 140, 138, 238, 283, 137, 273, 236, 19, 148, 184, 91, 608, 74, 16, 147, 244]
 
@@ -58,7 +58,33 @@ def test_folder_parent_and_zip_give_the_same_text(small, tmp_path, language, fol
     for source in (small, small.parent, archive):
         cohort = load(source, "codiesp-groups", {"language": language})
         assert cohort.text.to_pylist() == [path.read_bytes().decode("utf-8-sig") for path in paths]
-        assert detect(source).public
+
+
+def test_only_the_published_texts_are_public(codiesp, small, tmp_path):
+    assert not detect(small).public
+    copy = tmp_path / "copy"
+    for split in ("train", "dev"):
+        copy_folder(next(codiesp.glob(f"*/{split}")), copy / split)
+
+    def is_public():
+        packed = shutil.make_archive(tmp_path / "packed", "zip", copy)
+        assert detect(packed).public == detect(copy).public
+        return detect(copy).public
+
+    assert is_public()
+    for folder in ("dev/text_files", "train/text_files_en"):
+        text = min((copy / folder).iterdir())
+        original = text.read_bytes()
+        text.write_bytes(original[:-1] + b"#")
+        assert not is_public()
+        text.write_bytes(original)
+    shutil.rmtree(copy / "dev" / "text_files")
+    assert is_public()
+    shutil.copytree(small / "test", copy / "test")
+    assert not is_public()
+    shutil.rmtree(copy / "test")
+    (copy / "dev" / "text_files_en" / "ours-1.txt").write_text("A patient of ours.")
+    assert not is_public()
 
 
 @pytest.mark.parametrize("dataset", DATASETS)

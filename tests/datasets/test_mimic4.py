@@ -49,6 +49,22 @@ def test_icd9_admissions_are_not_even_dropped_notes(hosp, tmp_path, dataset):
     assert funnel_of(cohort)["icd10_admissions"][0] == len(new) < 275
 
 
+@pytest.mark.parametrize(
+    ("settings", "kept"),
+    [
+        ({"scheme": "top"}, {"E785", "I10"}),
+        ({"scheme": "frequent", "min_cases": 10}, {"E78", "I10"}),
+    ],
+)
+def test_chosen_labels_occur_under_both_versions(hosp, tmp_path, settings, kept):
+    cohort = load(tmp_path, "mimic4-transfer")
+    names, matrix = labels_of(cohort, "mimic4-transfer", **settings)
+    old = {row["hadm_id"] for row in read_csv(hosp, "diagnoses_icd") if row["icd_version"] == "9"}
+    is_old = cohort.documents["encounter_id"].isin(old).to_numpy()
+    assert kept <= set(names) and "E784" not in names and len(names) >= 50
+    assert matrix[is_old].any(axis=0).all() and matrix[~is_old].any(axis=0).all()
+
+
 def test_age_comes_from_the_anchor_year(hosp, tmp_path):
     documents = load(tmp_path, "mimic4-groups").documents
     patients = {row["subject_id"]: row for row in read_csv(hosp, "patients")}

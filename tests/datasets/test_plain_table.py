@@ -207,7 +207,6 @@ def test_pitfall_two_code_systems_in_a_column(table, coded):
     ("cells", "data", "message"),
     [
         (["I10", "heart failure"], {}, "not an ICD-9 or ICD-10"),
-        (["I10", "4019", "J18"], {}, "mixes ICD-9 and ICD-10"),
         (["I10", "4019"], {"code_system": "icd10"}, "not an ICD-10 code"),
         (["401.9", "38.9"], {}, "lost its leading zeros"),
         (["4019", "4186"], {}, "lost its leading zeros"),

@@ -7,25 +7,38 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from icdbench.codes.groups import GROUPS, group_of
-from icdbench.codes.mapping import PAPER_PAIRS, equivalents
+from icdbench.codes.lists import gem
+from icdbench.codes.mapping import PAPER_PAIRS, equivalents, other_version
 from icdbench.codes.parse import category, normalise, versions_of
 from icdbench.codes.settings import MAX_LABELS, LabelSettings
 from icdbench.errors import InputError
 
 Naming = Callable[[str, int], Iterable[str | None]]
 
+_BY_PREFIX = ("prefixes", "frequent")  # the schemes in which a label takes its subdivisions
+# A label marks an ICD version when its rate under one is this many times that under the other,
+_MARKING_RATIO = 5
+# where equal rates would have given this many cases, so that having none is unlikely (5%).
+_LEAST_EXPECTED = 3
+
 
 def named(codes: pd.DataFrame, naming: Naming) -> pd.DataFrame:
-    """Each row of `codes` once per `name` that it has. Each distinct code is looked at once."""
+    """Each row of `codes` once per `name` that it has.
+
+    Parameters
+    ----------
+    codes : DataFrame
+        With the columns ``code`` and ``version``.
+    naming : callable
+        Gives the names of a code and version. It is called once for each distinct pair.
+    """
     spelling, spellings = pd.factorize(codes["code"])
     kind, kinds = pd.factorize(spelling * 16 + codes["version"].to_numpy())
     distinct = spellings.tolist()
-    pairs = [
-        (number, name)
-        for number, key in enumerate(kinds.tolist())
-        for name in naming(distinct[key // 16], key % 16)
-        if name is not None
-    ]
+    pairs = []
+    for number, key in enumerate(kinds.tolist()):
+        place, version = divmod(key, 16)
+        pairs += [(number, name) for name in naming(distinct[place], version) if name is not None]
     names = pd.DataFrame(pairs, columns=["kind", "name"]).astype({"kind": int, "name": "category"})
     return codes.drop(columns=["code", "version"]).assign(kind=kind).merge(names, on="kind")
 
@@ -40,15 +53,45 @@ def ungrouped(codes: pd.DataFrame) -> int:
     return len(codes) - len(grouped(codes))
 
 
+def unmapped(codes: pd.DataFrame, names: Sequence[str], settings: LabelSettings) -> int:
+    """How many rows of `codes` have no equivalent in the ICD version of the labels.
+
+    Parameters
+    ----------
+    codes : DataFrame
+        Columns ``document``, ``code`` and ``version``, as in a cohort.
+    names : sequence of str
+        The labels, from `choose_labels`.
+    settings : LabelSettings
+        Under ``groups``, which need no mapping, the count is 0.
+    """
+    if settings.scheme == "groups":
+        return 0
+    label_versions = set(_label_versions(names, codes).values())
+
+    def lost(code: str, version: int) -> list[str]:
+        if version == 0 or version in label_versions:
+            return []
+        targets = equivalents(code, version)
+        if version == 10 and settings.scheme not in _BY_PREFIX:
+            targets = {target for target in targets if target in gem(9)}  # 428 is no full code
+        return [] if targets else ["unmapped"]
+
+    return len(named(codes, lost))
+
+
 def choose_labels(codes: pd.DataFrame, train_rows: ArrayLike, settings: LabelSettings) -> list[str]:
     """The names of the labels, chosen from the training documents alone.
 
     Parameters
     ----------
-    codes
+    codes : DataFrame
         Columns ``document``, ``code`` and ``version``, as in a cohort.
-    train_rows
+    train_rows : array-like of int
         The numbers of the training documents.
+    settings : LabelSettings
+        Where the documents mix ICD versions, labels are ICD-10, and ``top`` and ``frequent``
+        pass over those that would only tell the two versions apart.
     """
     if settings.scheme == "groups":
         if (codes["version"] == 0).any():
@@ -57,14 +100,20 @@ def choose_labels(codes: pd.DataFrame, train_rows: ArrayLike, settings: LabelSet
     if settings.scheme == "prefixes":
         return _listed(settings.prefixes, are_icd=not (codes["version"] == 0).any())
 
-    cases = _cases(codes[codes["document"].isin(np.asarray(train_rows))], settings)
+    training = codes[codes["document"].isin(np.asarray(train_rows))]
+    if training.empty:
+        raise InputError("The training documents have no codes, so there is nothing to predict.")
+    cases = _cases(training, settings)
+    if not cases:
+        raise InputError(
+            "The training documents mix ICD-9 and ICD-10, and no label is common under both. "
+            "Keep one version with --set cohort.require_codes=icd10 (or icd9)."
+        )
     names = sorted(cases)
     if settings.scheme == "top":
         names = sorted(sorted(names, key=lambda name: -cases[name])[: settings.k])
     if settings.scheme == "frequent":
         names = [name for name in names if cases[name] >= settings.min_cases]
-    if not cases:
-        raise InputError("The training documents have no codes, so there is nothing to predict.")
     if not names:
         raise InputError(
             f"No category has {settings.min_cases} training documents; the commonest has "
@@ -92,21 +141,52 @@ def _listed(prefixes: Sequence[str], are_icd: bool) -> list[str]:
 
 
 def _cases(codes: pd.DataFrame, settings: LabelSettings) -> dict[str, int]:
-    """Documents per candidate label. Where the versions are mixed, candidates are ICD-10."""
-    mixed = codes["version"].nunique() > 1
+    """Documents per candidate label."""
 
-    def candidates(code: str, version: int) -> set[str]:
-        found = {code}
-        if mixed and version == 9:
-            found, version = equivalents(code, 9), 10
-        return {category(c, version) for c in found} if settings.scheme == "frequent" else found
+    def candidate(code: str, version: int) -> str:
+        return category(code, version) if settings.scheme == "frequent" else code
 
-    return named(codes, candidates).groupby("name")["document"].nunique().to_dict()
+    def own(code: str, version: int) -> list[str]:
+        return [candidate(code, version)]
+
+    if codes["version"].nunique() == 1:
+        return _documents_per_name(named(codes, own)).to_dict()
+
+    old, new = codes[codes["version"] == 9], codes[codes["version"] == 10]
+    from_new = named(new, own)
+    in_use = set(from_new["name"])
+
+    def mapped(code: str, version: int) -> set[str]:
+        targets = {candidate(target, 10) for target in equivalents(code, version)}
+        return targets & in_use or targets  # 272.4 counts for E78.5, not for E78.4 as well
+
+    from_old = named(old, mapped)
+    cases = _documents_per_name(pd.concat([from_old, from_new]))
+    if settings.scheme != "as-given":
+        n_old, n_new = old["document"].nunique(), new["document"].nunique()
+        old_rate = _documents_per_name(from_old).reindex(cases.index, fill_value=0) / n_old
+        new_rate = _documents_per_name(from_new).reindex(cases.index, fill_value=0) / n_new
+        marks_version = _lacking(old_rate, n_old, new_rate) | _lacking(new_rate, n_new, old_rate)
+        cases = cases[~marks_version]
+    return cases.to_dict()
+
+
+def _documents_per_name(found: pd.DataFrame) -> pd.Series:
+    counts = found.groupby("name")["document"].nunique()
+    return counts.set_axis(counts.index.astype("str"))
+
+
+def _lacking(rate: pd.Series, n_documents: int, other_rate: pd.Series) -> pd.Series:
+    """Which labels are all but absent from one version's documents, beyond chance."""
+    expected = (other_rate * n_documents).round(6)
+    return (rate * _MARKING_RATIO < other_rate) & (expected >= _LEAST_EXPECTED)
 
 
 def _prefix_versions(prefix: str) -> tuple[int, ...]:
-    whole = (prefix.ljust(length, "0") for length in (3, 4))
-    return tuple(sorted({v for code in whole for v in versions_of(code)})) if prefix else ()
+    if not prefix:
+        return ()
+    versions = versions_of(prefix.ljust(3, "0")) + versions_of(prefix.ljust(4, "0"))
+    return tuple(sorted(set(versions)))
 
 
 def _label_versions(names: Sequence[str], codes: pd.DataFrame) -> dict[str, int]:
@@ -120,10 +200,10 @@ def _label_versions(names: Sequence[str], codes: pd.DataFrame) -> dict[str, int]
 def _naming(codes: pd.DataFrame, names: Sequence[str], settings: LabelSettings) -> Naming:
     if settings.scheme == "groups":
         return lambda code, version: [group_of(code, version)]
-    by_prefix = settings.scheme in ("prefixes", "frequent")
+    by_prefix = settings.scheme in _BY_PREFIX
     version_of = _label_versions(names, codes)
     versions = set(version_of.values())
-    pairs = PAPER_PAIRS if by_prefix and settings.mapping == "paper" else {}
+    pairs = PAPER_PAIRS if settings.scheme == "prefixes" and settings.mapping == "paper" else {}
 
     def reached(code: str, version: int) -> set[str]:
         stems = [code[:end] for end in range(1, len(code) + 1)] if by_prefix else [code]
@@ -134,7 +214,7 @@ def _naming(codes: pd.DataFrame, names: Sequence[str], settings: LabelSettings) 
             if settings.scheme == "prefixes":
                 return {name for name in names if code.startswith(name)}
             return {code} & version_of.keys()
-        other = 10 if version == 9 else 9
+        other = other_version(version)
         found = reached(code, version)
         if other in versions:
             for equivalent in equivalents(code, version):
@@ -152,6 +232,17 @@ def label_matrix(
     """Which of the labels `names` each document has, as a documents × labels matrix.
 
     A code of one ICD version reaches labels of the other through ``settings.mapping``.
+
+    Parameters
+    ----------
+    codes : DataFrame
+        Columns ``document``, ``code`` and ``version``, as in a cohort.
+    n_documents : int
+        The number of rows.
+    names : sequence of str
+        The labels, from `choose_labels`.
+    settings : LabelSettings
+        Those that chose the labels.
     """
     found = named(codes, _naming(codes, names, settings))
     columns = pd.Index(names).get_indexer(found["name"].cat.categories)[found["name"].cat.codes]

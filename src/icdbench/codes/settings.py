@@ -19,8 +19,9 @@ class LabelSettings(Settings):
         codes. ``frequent``: categories with `min_cases` training documents. ``as-given``: every
         value in the training documents.
     mapping
-        How ICD-9 codes reach ICD-10 labels: ``paper`` uses the 2021 paper's eight pairs, and the
-        CMS equivalence mappings for other labels; ``exact`` uses the CMS mappings alone.
+        How ICD-9 codes reach listed ICD-10 `prefixes`: ``paper`` uses the 2021 paper's eight
+        pairs, and the CMS equivalence mappings for other labels; ``exact`` uses the CMS mappings
+        alone, as every other scheme does.
     """
 
     scheme: Literal["groups", "prefixes", "top", "frequent", "as-given"] = "groups"

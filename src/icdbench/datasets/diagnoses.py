@@ -1,143 +1,188 @@
-"""From a column of codes, as people write them, to normalised codes and their versions."""
+"""From columns of codes, as people write them, to normalised diagnoses and their versions."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from icdbench.codes.mapping import lacks_leading_zero
-from icdbench.codes.parse import normalise, versions_of
-from icdbench.datasets.cells import MISSING, translate
-from icdbench.datasets.formats.common import TEXT
+from icdbench.codes.lists import gem, listed_stems
+from icdbench.codes.parse import is_padded, normalise, versions_of
+from icdbench.datasets.cells import MISSING
+from icdbench.datasets.code_cells import Written, written_codes, written_labels
+from icdbench.datasets.procedures import LOST_ZEROS, Mask, find_procedures, lost_zeros
 from icdbench.datasets.tables import Sheet
 
 SYSTEMS = {"icd9": 9, "icd10": 10}
-# Brackets and quotes part codes too, which reads ['I10', 'I50.9'], {I10,I509} and ="0389".
-BETWEEN_CODES = r"""[\s\pZ;,|\[\]{}()'"=]+"""
-BETWEEN_LABELS = r"""^\[\s*['"]?|['"]?\s*\]$|['"]\s*,\s*['"]|[;,|\n]"""
-LOST_ZEROS = (
-    "an ICD-9 code seems to have lost its leading zeros, as happens in a spreadsheet (038.9 turns "
-    "into 38.9, and 0389 into 389, another disease). Export the column again as text."
+AS_GIVEN = "--set data.code_system=none --set labels.scheme=as-given"
+
+# What a cell of icd_version may say, once its spaces and punctuation are gone.
+_ICD_VERSION = r"(?:icd)?(?:cm)?(?:0?(?P<version>9|10))?(?:cm|am|ca|gm|who)?"
+_DIAGNOSIS = r"diagnos[ie]s|diag|dx|d"
+_PROCEDURE = r"procedures?|proc|pcs|px|pr|p|sg|vol(?:ume)?3|cpt4?|hcpcs|cpthcpcs|opcs4?"
+_CODE_TYPE = re.compile(
+    rf"{_ICD_VERSION}(?:(?P<diagnosis>{_DIAGNOSIS})|(?P<procedure>{_PROCEDURE}))?(?:codes?)?"
 )
 
 
 def read_codes(
-    sheet: Sheet, column: str, code_system: str, *, skip_malformed: bool = False
-) -> tuple[pd.DataFrame, int]:
-    """The codes of each row (``row``, ``code``, ``version``), and how many were malformed.
+    sheet: Sheet, column: str | Sequence[str], code_system: str, *, skip_malformed: bool = False
+) -> tuple[pd.DataFrame, dict[str, int]]:
+    """Read the diagnoses of each row of a sheet.
 
-    A malformed code is an error, unless `skip_malformed`: nobody can mend a published source.
+    Parameters
+    ----------
+    sheet : Sheet
+        Its column ``icd_version``, if it has one, gives each row's ICD version or type of code.
+    column : str or sequence of str
+        The column or columns that hold codes.
+    code_system : {"auto", "icd9", "icd10", "none"}
+        The system of the rows that do not say. ``none`` takes any labels, as version 0.
+    skip_malformed : bool
+        For a published table of diagnoses, which nobody can mend: count a malformed code instead
+        of refusing it, and look for no titles or procedures.
+
+    Returns
+    -------
+    codes : DataFrame
+        ``row``, ``code`` and ``version``.
+    counts : dict of str to int
+        How many codes were left out or reinterpreted, for each reason that occurred.
     """
+    columns = [column] if isinstance(column, str) else list(column)
     if code_system == "none":
-        rows, which, labels = _split(sheet[column], BETWEEN_LABELS, frozenset([""]))
-        labels = [unicodedata.normalize("NFC", label) for label in labels]
-        return _frame(rows, labels, which, np.zeros(len(rows), dtype=int)), 0
+        written = written_labels(sheet, columns)
+        labels = [unicodedata.normalize("NFC", label) for label in written.spellings]
+        return _frame(written, labels, np.zeros(len(written), dtype=int)), {}
 
-    rows, which, spellings = _split(sheet[column], BETWEEN_CODES, MISSING)
-    possible = [versions_of(spelling) for spelling in spellings]
-    can_be = {v: np.array([v in p for p in possible], dtype=bool)[which] for v in (9, 10)}
-    version = _stated_versions(sheet, code_system)[rows]
-
-    def refuse(bad: NDArray[np.bool_], problem: str) -> None:
-        sheet.refuse(np.bincount(rows[bad], minlength=len(sheet)), column, problem)
-
-    stripped = _stripped(spellings)[which] & (version != 10)
-    if skip_malformed and stripped.sum() * 1000 < len(rows):
-        stripped[:] = False  # stripping touches one code in 25; an odd few have another cause
-    refuse(stripped, LOST_ZEROS)
+    written = written_codes(sheet, columns, titles=not skip_malformed)
+    stated, diagnosis_rows, procedure_rows = _stated_types(sheet)
+    n_written = len(written)
     if not skip_malformed:
-        refuse(
-            ~(can_be[9] | can_be[10]),
-            "not an ICD-9 or ICD-10 diagnosis code. Correct it; or, for labels of another kind, "
-            "use --set data.code_system=none --set labels.scheme=as-given.",
-        )
-    unstated = version == 0
-    if unstated.any():
-        version[unstated] = _only_version(sheet, column, rows, unstated, can_be)
+        written = _without_procedures(written, diagnosis_rows, procedure_rows)
+    version = np.where(stated == 0, SYSTEMS.get(code_system, 0), stated)[written.row]
 
-    valid = np.where(version == 9, can_be[9], can_be[10])
-    for stated in () if skip_malformed else (9, 10):
-        refuse(
-            ~valid & (version == stated),
-            f"not an ICD-{stated} code. Correct the code, or its version "
-            "(data.code_system, or an icd_version column where a table mixes the two).",
-        )
-    codes = [normalise(spelling) for spelling in spellings]
-    return _frame(rows[valid], codes, which[valid], version[valid]), int((~valid).sum())
+    stripped = lost_zeros(written) & (version != 10)
+    # Stripping touches one code in 25. In a published table, an odd few have another cause.
+    if not skip_malformed or stripped.sum() * 1000 >= len(written):
+        written.refuse(stripped, LOST_ZEROS)
+    version, valid, by_form = _versions(written, version, skip_malformed)
+
+    counts = {
+        "procedure_codes_left_out": n_written - len(written),
+        "malformed_codes": (~valid).sum(),
+        "codes_read_from_cells_with_titles": written.titled.sum(),
+        "codes_with_padding_removed": written.where(list(map(is_padded, written.spellings))).sum(),
+        "icd9_codes_among_icd10": (by_form & (version == 9)).sum(),
+    }
+    written = written.only(valid)
+    codes = [normalise(spelling) for spelling in written.spellings]
+    occurred = {reason: int(count) for reason, count in counts.items() if count}
+    return _frame(written, codes, version[valid]), occurred
 
 
-def _frame(rows: NDArray, codes: list[str], which: NDArray, version: NDArray) -> pd.DataFrame:
+def _frame(written: Written, codes: list[str], version: NDArray) -> pd.DataFrame:
     names, number = np.unique(np.array(codes, dtype=object), return_inverse=True)
-    code = pd.Categorical.from_codes(number[which], pd.Index(names, dtype="str"))
-    return pd.DataFrame({"row": rows, "code": code, "version": version})
+    code = pd.Categorical.from_codes(number[written.spelling], pd.Index(names, dtype="str"))
+    return pd.DataFrame({"row": written.row, "code": code, "version": version})
 
 
-def _split(
-    cells: pd.Series, between: str, missing: frozenset[str]
-) -> tuple[NDArray, NDArray, list[str]]:
-    """For every code written: its row and its number among the distinct spellings; and those."""
-    cell, distinct = pd.factorize(cells)
-    parts = pc.split_pattern_regex(pa.array(distinct, TEXT), between)
-    part, found = pd.factorize(pd.Series(pc.list_flatten(parts), dtype="str").str.strip())
-    written = pd.DataFrame({"cell": pc.list_parent_indices(parts).to_numpy(), "part": part})
-    present = ~found.str.lower().isin(missing)
-    written = written[present[part]]
-    pairs = pd.DataFrame({"row": np.arange(len(cell)), "cell": cell}).merge(written, on="cell")
-    renumbered = np.cumsum(present) - 1
-    return pairs["row"].to_numpy(), renumbered[pairs["part"]], found[present].tolist()
+def _stated_types(sheet: Sheet) -> tuple[NDArray[np.int64], Mask, Mask]:
+    """What each row says of its codes: their version or 0, that they are diagnoses, procedures."""
+    which, cells = pd.factorize(sheet["icd_version"])
+    types = []
+    for number, cell in enumerate(cells.tolist()):
+        said = "" if cell.lower() in MISSING else re.sub(r"[.,]0+$|[\s_/()-]", "", cell.lower())
+        found = _CODE_TYPE.fullmatch(said)
+        if found is None:
+            problem = "not an ICD version or a type of code. Write 9, 10, diagnosis or procedure."
+            raise sheet.error(int((which == number).argmax()), "icd_version", problem)
+        types.append(found)
+    version = np.array([int(found["version"] or 0) for found in types], dtype=np.int64)
+    diagnosis = np.array([bool(found["diagnosis"]) for found in types], dtype=bool)
+    procedure = np.array([bool(found["procedure"]) for found in types], dtype=bool)
+    return version[which], diagnosis[which], procedure[which]
 
 
-def _version(cell: str) -> int:
-    if cell.lower() in MISSING:
-        return 0
-    found = re.fullmatch(r"(?:icd)?[ _-]?0?(9|10)(?:[.,]0+|[ _-]?cm)?", cell.lower())
-    if found is None:
-        raise ValueError
-    return int(found[1])
+def _without_procedures(written: Written, diagnosis_rows: Mask, procedure_rows: Mask) -> Written:
+    rest = written.only(~procedure_rows[written.row])
+    # Where procedures are marked, a row that is not marked holds diagnoses.
+    typed = diagnosis_rows[rest.row] | procedure_rows.any()
+    diagnoses = rest.only(~find_procedures(rest, typed))
+    if len(written) and not len(diagnoses):
+        raise written.error(
+            0,
+            "every code is a procedure (ICD-9, ICD-10-PCS or CPT), and none a diagnosis. Name the "
+            f"column of diagnoses with --set data.columns.codes=HEADER, or use {AS_GIVEN}.",
+        )
+    return diagnoses
 
 
-def _stated_versions(sheet: Sheet, code_system: str) -> NDArray[np.int64]:
-    """Each row's version by the file, or else by the setting, or else 0."""
-    stated = translate(sheet, "icd_version", _version, "not an ICD version. Write 9 or 10.")
-    return np.where(stated == 0, SYSTEMS.get(code_system, 0), stated).astype(np.int64)
-
-
-def _stripped(spellings: list[str]) -> NDArray[np.bool_]:
-    """Which spellings show that leading zeros were lost."""
-    zeros_survive = any(re.match(r"0\d\d", spelling) for spelling in spellings)
-    return np.array(
-        [
-            bool(re.fullmatch(r"[1-9]\d?(\.\d{1,2})?", spelling))
-            or (not zeros_survive and lacks_leading_zero(spelling))
-            for spelling in spellings
-        ],
-        dtype=bool,
-    )
-
-
-def _only_version(
-    sheet: Sheet, column: str, rows: NDArray, unstated: NDArray, can_be: dict[int, NDArray]
-) -> int:
-    """The one version that all the codes can have. Anything less is the user's to settle."""
-    fitting = [version for version in (9, 10) if can_be[version].all()]
-    if len(fitting) == 1:
-        return fitting[0]
-    if fitting:
-        raise sheet.error(
-            int(rows[unstated][0]),
-            column,
+def _versions(
+    written: Written, stated: NDArray, skip_malformed: bool
+) -> tuple[NDArray, Mask, Mask]:
+    """Each code's version, whether it is valid in it, and whether a mix was settled by form."""
+    possible = [versions_of(spelling) for spelling in written.spellings]
+    can_be_9 = written.where([9 in versions for versions in possible])
+    can_be_10 = written.where([10 in versions for versions in possible])
+    if not skip_malformed:
+        written.refuse(
+            ~can_be_9 & ~can_be_10,
+            "not an ICD-9 or ICD-10 diagnosis code. Correct it; or, for labels of another kind, "
+            f"use {AS_GIVEN}.",
+        )
+    unstated = stated == 0
+    by_form = np.zeros(len(written), dtype=bool)
+    if not unstated.any():
+        version = stated
+    elif can_be_9.all() and can_be_10.all():
+        raise written.error(
+            int(unstated.argmax()),
             "the codes could be ICD-9 or ICD-10, with different meanings. Say which with "
             "--set data.code_system=icd9 (or icd10), or add an icd_version column.",
         )
-    rarer = max((9, 10), key=lambda version: (~can_be[version]).sum())
-    odd = can_be[rarer] & ~can_be[19 - rarer]
-    raise sheet.error(
-        int(rows[odd & unstated if (odd & unstated).any() else unstated][0]),
-        column,
-        "the table mixes ICD-9 and ICD-10 codes, and this row does not say which it has. "
-        "Fill an icd_version column; data.code_system names one system for all other rows.",
+    elif can_be_9.all() or can_be_10.all():
+        version = np.where(unstated, 9 if can_be_9.all() else 10, stated)
+    else:
+        version, by_form = _mixed_versions(written, stated, can_be_9, can_be_10), unstated
+
+    valid = np.where(version == 9, can_be_9, can_be_10)
+    if not skip_malformed:
+        for number in (9, 10):
+            written.refuse(
+                ~valid & (version == number),
+                f"not an ICD-{number} code, as data.code_system or the row's icd_version says. "
+                "Correct the code. If the table mixes the versions, leave out data.code_system, "
+                "and leave icd_version empty in rows that hold both.",
+            )
+    return version, valid, by_form
+
+
+def _mixed_versions(written: Written, stated: NDArray, can_be_9: Mask, can_be_10: Mask) -> NDArray:
+    """Each code's own version. Only some V and E codes have the form of both."""
+    version = np.where(stated == 0, np.select([~can_be_10, ~can_be_9], [9, 10], 0), stated)
+    if version.all():
+        return version
+    codes = [normalise(spelling) for spelling in written.spellings]
+
+    def settle(suggests_9: Mask, suggests_10: Mask) -> None:
+        version[(version == 0) & suggests_9 & ~suggests_10] = 9
+        version[(version == 0) & suggests_10 & ~suggests_9] = 10
+
+    def in_row(number: int) -> Mask:
+        return np.isin(written.row, written.row[version == number])
+
+    def among(listed: frozenset[str] | dict[str, set[str]]) -> Mask:
+        return written.where([code in listed for code in codes])
+
+    settle(among(listed_stems(9)), among(listed_stems(10)))
+    settle(in_row(9), in_row(10))
+    settle(among(gem(9)), among(gem(10)))  # a complete code, rather than the start of one
+    written.refuse(
+        version == 0,
+        "the table mixes ICD-9 and ICD-10, and this code has a meaning in both. Give it a row of "
+        "its own that says 9 or 10 in an icd_version column; other rows may leave that empty.",
     )
+    return version

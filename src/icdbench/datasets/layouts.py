@@ -1,134 +1,164 @@
-"""Recognise a source by the names of its files, without reading any note."""
+"""Recognise a source by its files' names and headers."""
 
 import json
-import zipfile
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
+from os.path import commonpath
 from pathlib import Path
 from typing import Any
 
-from icdbench.datasets.file_names import Files, only, tables_named
+from icdbench.datasets import codiesp_files, mimic_files
+from icdbench.datasets.catalogue import DATASETS, SOURCES
+from icdbench.datasets.file_names import Files
+from icdbench.datasets.folder_search import MAX_FOLDERS, files_below
+from icdbench.datasets.mimic_files import IncompleteError
 from icdbench.datasets.table_files import find_table
-from icdbench.errors import InputError
+from icdbench.errors import InputError, unknown
 
-CODIESP_SPLITS = ("train", "dev", "test")
 MARKER = "SYNTHETIC.json"
-MIMIC_TABLES = ("admissions", "patients", "diagnoses_icd")
-MIMIC_DEPTH = 3  # as wget leaves it: mimiciv/3.1/hosp beside mimic-iv-note/2.2/note
+
+# Each name is a module of icdbench.datasets.readers. A finder gets the user's path, and the files
+# below it that match _FILE_NAMES.
+FINDERS: dict[str, Callable[[Path, Sequence[Path]], Files]] = {
+    "table": lambda path, below: find_table(path),
+    "codiesp": codiesp_files.find_codiesp,
+    "mimic3": partial(mimic_files.find_mimic, "mimic3"),
+    "mimic4": partial(mimic_files.find_mimic, "mimic4"),
+}
+_FILE_NAMES = re.compile(f"{codiesp_files.FILE_NAMES}|{mimic_files.FILE_NAMES}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A recognised source. `files` holds every file that its reader may open, by role."""
+    """A recognised source.
+
+    Attributes
+    ----------
+    name
+        One of `FINDERS`.
+    files
+        Every file that its reader may open, by role.
+    synthetic
+        Whether ``icdbench synth`` wrote all of them.
+    raised
+        The synthetic labels that were made more frequent.
+    """
 
     name: str
     files: Files
-    public: bool
     synthetic: bool
-    raised: list[str]  # synthetic labels that were made more frequent
+    raised: list[str]
 
+    @cached_property
+    def public(self) -> bool:
+        """Whether the notes are a published corpus, and may be quoted. This reads them."""
+        return self.name == "codiesp" and codiesp_files.is_published(self.files)
 
-def _find_codiesp(path: Path) -> Files:
-    if not path.is_dir():
-        return {"zip": path} if path.suffix.lower() == ".zip" and _is_codiesp_zip(path) else {}
-    marks = list(path.glob("train/trainD.tsv")) or sorted(path.glob("*/train/trainD.tsv"))
-    if not marks:
-        return {}
-    root = only(marks, path).parents[1]
-    return {
-        file.relative_to(root).as_posix(): file
-        for split in CODIESP_SPLITS
-        for pattern in (f"{split}/{split}D.tsv", f"{split}/text_files*/*.txt")
-        for file in sorted(root.glob(pattern))
-    }
-
-
-def _is_codiesp_zip(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return any(name.endswith("train/trainD.tsv") for name in archive.namelist())
-    except zipfile.BadZipFile:
-        raise InputError(f"{path.name} is damaged or cut short. Download it again.") from None
-
-
-def _nearest(stem: str, root: Path) -> Path | None:
-    """The least deeply nested table of this name."""
-    for depth in range(MIMIC_DEPTH + 1):
-        folders = sorted(root.glob("*/" * depth)) if depth else [root]
-        found = [
-            # Beside an unpacked copy, prefer the archive: its checksum shows a cut.
-            max(tables, key=lambda table: table.suffix.lower() == ".gz")
-            for folder in folders
-            if (tables := tables_named(stem, folder))
-        ]
-        if found:
-            return only(found, root)
-    return None
-
-
-def _find_mimic(path: Path, notes_name: str) -> Files:
-    notes = _nearest(notes_name, path) if path.is_dir() else None
-    if notes is None:
-        return {}
-    files = {"notes": notes}
-    for name in MIMIC_TABLES:
-        table = _nearest(name, path)
-        if table is None:
-            raise InputError(
-                f"{path} has {notes.name} but no {name}.csv.gz. "
-                f"Give a folder that also holds MIMIC's tables {', '.join(MIMIC_TABLES)}."
-            )
-        files[name] = table
-    return files
-
-
-# Each name is a module of icdbench.datasets.readers. The first layout found wins.
-FINDERS: dict[str, Callable[[Path], Files]] = {
-    "table": find_table,
-    "codiesp": _find_codiesp,
-    "mimic3": lambda path: _find_mimic(path, "noteevents"),
-    "mimic4": lambda path: _find_mimic(path, "discharge"),
-}
-PUBLIC = {"codiesp"}
-
-
-def _marker(files: Files) -> dict[str, Any] | None:
-    """The generator's record, unless other notes have since taken the place of its own."""
-    notes = files.get("notes")
-    if notes is None or not (marker := notes.with_name(MARKER)).is_file():
-        return None
-    try:
-        record = dict(json.loads(marker.read_bytes()))
-        return record if record["files"].get(notes.name) == notes.stat().st_size else None
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(f"{marker} is damaged. Run `icdbench synth` again.") from None
-
-
-def _unrecognised(path: Path) -> InputError:
-    if path.is_dir() and _nearest("diagnoses_icd", path):
-        return InputError(
-            f"{path} has MIMIC's tables but no notes. The open demos ship without any: add "
-            "NOTEEVENTS.csv.gz from the full MIMIC-III, or note/discharge.csv.gz from "
-            "MIMIC-IV-Note, which is a separate download. Both need PhysioNet credentials."
-        )
-    return InputError(
-        f"{path} is not in a known layout. Give a MIMIC-III or MIMIC-IV folder, CodiEsp's folder "
-        "or zip, a folder with notes.* and diagnoses.*, or one table "
-        "(.csv, .tsv or .jsonl, each also as .gz; .parquet; .xlsx)."
-    )
+    @property
+    def release(self) -> str:
+        """MIMIC's release, where the folder of its tables is named after it."""
+        table = self.files.get("diagnoses_icd")
+        return mimic_files.release_of(table) if table else ""
 
 
 def detect(path: Path | str, dataset: str | None = None) -> Layout:
-    """Recognise the source at `path`, or raise an `InputError` that says what is missing."""
+    """Recognise a source, or raise an `InputError` that says what is missing or unclear.
+
+    Parameters
+    ----------
+    path : path
+        A file, or a folder at any level above the source.
+    dataset : str, optional
+        The data set that the user named. Of several sources in a folder, its own is taken.
+    """
     path = Path(path)
+    if dataset is not None and dataset not in DATASETS:
+        raise unknown("data set", dataset, DATASETS)
     try:
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the path of the data.")
-        for name, find in FINDERS.items():
-            if files := find(path):
-                marker = _marker(files)
-                raised = marker.get("raised", []) if marker else []
-                return Layout(name, files, name in PUBLIC, marker is not None, raised)
-        raise _unrecognised(path)
+        name, files = _choose(path, DATASETS[dataset].layout if dataset else None)
+        marker = _marker(files)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+    return Layout(name, files, marker is not None, marker.get("raised", []) if marker else [])
+
+
+def _choose(path: Path, wanted: str | None) -> tuple[str, Files]:
+    below = sorted(files_below(path, _FILE_NAMES)) if path.is_dir() else []
+    found: dict[str, Files] = {}
+    errors: dict[str, InputError] = {}
+    for name in sorted(FINDERS, key=lambda name: name != wanted):
+        try:
+            files = FINDERS[name](path, below)
+        except InputError as error:
+            if name == wanted:
+                raise
+            errors[name] = error
+            continue
+        if files and name == wanted:
+            return name, files
+        if files:
+            found[name] = files
+
+    unclear = [name for name, error in errors.items() if not isinstance(error, IncompleteError)]
+    if len(found) + len(unclear) > 1:
+        raise _several(path, found, unclear)
+    if found:
+        return found.popitem()
+    if errors:
+        raise errors[unclear[0] if unclear else next(iter(errors))]
+    if any(file.name.lower().startswith("diagnoses_icd.") for file in below):
+        raise mimic_files.no_notes(path, list(mimic_files.NOTES))
+    raise InputError(
+        f"{path} is not in a known layout. Give a MIMIC-III or MIMIC-IV folder, CodiEsp's folder "
+        "or zip, a folder with notes.* and diagnoses.*, or one table (.csv, .tsv or .jsonl, each "
+        f"also as .gz; .parquet; .xlsx). Only the nearest {MAX_FOLDERS:,} folders are searched."
+    )
+
+
+def _several(path: Path, found: dict[str, Files], unclear: list[str]) -> InputError:
+    homes = {name: _home(name, files) for name, files in found.items()}
+    ways = []
+    for name in [*found, *unclear]:
+        dataset = next(dataset for dataset, info in DATASETS.items() if info.layout == name)
+        way = f"for {SOURCES[name].name}, name one of its data sets, such as --dataset {dataset}"
+        if name in homes and homes[name] != path.absolute():
+            sharing = [home for home in homes.values() if home.is_relative_to(homes[name])]
+            way += f", or give {homes[name]}" if len(sharing) == 1 else ""
+        ways.append(way)
+    return InputError(
+        f"{path} holds more than one source. Say which to read: {'; '.join(ways)}. "
+        "For --transfer, name the data set with --set transfer_dataset=NAME."
+    )
+
+
+def _home(name: str, files: Files) -> Path:
+    """The nearest path that holds all of a source."""
+    paths = [file.absolute() for file in files.values()]
+    home = Path(commonpath(paths))
+    if name == "mimic4" and home.match("physionet.org/files"):  # the notes are found from there
+        return home / files["diagnoses_icd"].absolute().relative_to(home).parts[0]
+    return home
+
+
+def _marker(files: Files) -> dict[str, Any] | None:
+    """The generator's record, unless any of the files is not as the generator wrote it."""
+    if "notes" not in files:
+        return None
+    marker = files["notes"].with_name(MARKER)
+    if not marker.is_file():
+        return None
+    try:
+        record = dict(json.loads(marker.read_bytes()))
+        for file in files.values():
+            if (
+                file.parent != marker.parent
+                or record["files"].get(file.name) != file.stat().st_size
+            ):
+                return None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{marker} is damaged. Run `icdbench synth` again.") from None
+    return record

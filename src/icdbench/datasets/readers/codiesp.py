@@ -1,72 +1,58 @@
 """CodiEsp, as a folder or as the publisher's zip."""
 
-import zipfile
-import zlib
-from collections.abc import Callable, Iterable
-from pathlib import Path, PurePosixPath
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from icdbench.datasets.codiesp_files import SPLITS, TEXT_FOLDERS, CodiEspFolder, open_codiesp
 from icdbench.datasets.columns import ROW
 from icdbench.datasets.diagnoses import read_codes
 from icdbench.datasets.file_names import Files
 from icdbench.datasets.formats.common import TEXT
-from icdbench.datasets.layouts import CODIESP_SPLITS
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.source import Source, funnel_step, positions
 from icdbench.datasets.tables import Sheet
 from icdbench.errors import InputError
 
-TEXT_FOLDERS = {"en": "text_files_en", "es": "text_files"}
-MARK = "train/trainD.tsv"
-
 
 def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: bool) -> Source:
-    try:
-        if "zip" not in files:
-            return _read(files, lambda name: files[name].read_bytes(), data.language)
-        with zipfile.ZipFile(files["zip"]) as archive:
-            members = archive.namelist()
-            root = min((name for name in members if name.endswith(MARK)), key=len)[: -len(MARK)]
-            names = [name.removeprefix(root) for name in members if name.startswith(root)]
-            return _read(names, lambda name: archive.read(root + name), data.language)
-    except (zipfile.BadZipFile, zlib.error, EOFError):
-        raise InputError(f"{files['zip'].name} is damaged. Download it again.") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    """Read the cases of train, dev and, if it is there, test, in ``data.language``."""
+    with open_codiesp(files) as corpus:
+        return _read(corpus, data.language)
 
 
-def _read(names: Iterable[str], read_bytes: Callable[[str], bytes], language: str) -> Source:
+def _read(corpus: CodiEspFolder, language: str) -> Source:
     def read_text(name: str) -> str:
         try:
-            return read_bytes(name).decode("utf-8-sig")
+            return corpus.read_bytes(name).decode("utf-8-sig")
         except UnicodeDecodeError:
             raise InputError(f"CodiEsp's {name} is not UTF-8. Download it again.") from None
 
-    paths = sorted(map(PurePosixPath, names))
     texts: list[str] = []
-    cases, codes, malformed = [], [], 0
-    for split in CODIESP_SPLITS:
-        listing = PurePosixPath(split, f"{split}D.tsv")
-        if listing not in paths:
+    cases, codes = [], []
+    counts = Counter(malformed_codes=0)
+    for split in SPLITS:
+        listing = f"{split}/{split}D.tsv"
+        if listing not in corpus.names:
             if split == "test":
                 continue
             raise InputError(f"CodiEsp's {listing} is missing. Download the corpus again.")
-        folder = PurePosixPath(split, TEXT_FOLDERS[language])
-        found = [p for p in paths if p.parent == folder and p.match("[!.]*.txt")]
+        folder = f"{split}/{TEXT_FOLDERS[language]}"
+        found = corpus.texts(folder)
         case = pd.Series([path.stem for path in found], dtype="str")
 
-        sheet = _listing(Path(listing), read_text(str(listing)))
+        sheet = _listing(Path(listing), read_text(listing))
         row = positions(sheet["case"], case)
         sheet.refuse(row < 0, "case", f"the case has no text in {folder}. Download it again.")
-        listed, skipped = read_codes(sheet, "code", "icd10", skip_malformed=True)
+        listed, code_counts = read_codes(sheet, "code", "icd10", skip_malformed=True)
         codes.append(listed.assign(encounter=len(texts) + row[listed.pop("row")]))
-        malformed += skipped
+        counts.update(code_counts)
         cases.append(pd.DataFrame({"note_id": case, "split": "test" if split == "test" else ""}))
         texts += [read_text(str(path)) for path in found]
-    return _source(texts, pd.concat(cases, ignore_index=True), pd.concat(codes), malformed)
+    return _source(texts, pd.concat(cases, ignore_index=True), pd.concat(codes), dict(counts))
 
 
 def _listing(path: Path, text: str) -> Sheet:
@@ -82,7 +68,9 @@ def _listing(path: Path, text: str) -> Sheet:
     return Sheet(path, {name: name for name in cells}, pa.table({**cells, ROW: list(lines)}))
 
 
-def _source(texts: list[str], cases: pd.DataFrame, codes: pd.DataFrame, malformed: int) -> Source:
+def _source(
+    texts: list[str], cases: pd.DataFrame, codes: pd.DataFrame, counts: dict[str, int]
+) -> Source:
     case, row = cases["note_id"], np.arange(len(cases))
     if case.duplicated().any():
         raise InputError(
@@ -92,9 +80,10 @@ def _source(texts: list[str], cases: pd.DataFrame, codes: pd.DataFrame, malforme
     article = case.str.replace(r"-[^-]*$", "", regex=True)
     notes = cases.assign(patient_id=case, group=article, encounter=row, order=row, error=False)
     encounters = pd.DataFrame({"encounter_id": case, "patient_id": case, "order": row})
-    counts = {"malformed_codes": malformed}
-    if (in_test := cases["split"] == "test").any():
-        counts["test_articles_also_in_training"] = len({*article[in_test]} & {*article[~in_test]})
+    in_test = cases["split"] == "test"
+    if in_test.any():
+        shared = set(article[in_test]) & set(article[~in_test])
+        counts["test_articles_also_in_training"] = len(shared)
     return Source(
         [pa.array(texts, TEXT)],
         notes,

@@ -44,14 +44,14 @@ def read_diagnoses(
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """Each admission's codes, from the first of `columns`, and counts of what was left out."""
     sheet = read_sheet(path, Columns.named(["hadm_id", *columns]))
-    codes, malformed = read_codes(sheet, columns[0], code_system, skip_malformed=True)
+    codes, code_counts = read_codes(sheet, columns[0], code_system, skip_malformed=True)
     encounter = positions(cells.ids(sheet, "hadm_id"), admissions["encounter_id"])[codes.pop("row")]
     counts = {
         "diagnoses_without_code": int((sheet[columns[0]] == "").sum()),
-        "malformed_codes": malformed,
+        "malformed_codes": 0,
         "codes_without_encounter": int((encounter < 0).sum()),
     }
-    return codes.assign(encounter=encounter)[encounter >= 0], counts
+    return codes.assign(encounter=encounter)[encounter >= 0], counts | code_counts
 
 
 def link_notes(sheet: Sheet, admissions: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,25 @@
+"""The forms of procedure codes, which exports often list among the diagnoses."""
+
+import re
+
+_PCS = re.compile(r"[0-9BCDFGHX][0-9A-HJ-NP-Z]{6}", re.ASCII)
+# Of those: ICD-10-CM's diagnoses, padded or not; words; and numbers of other kinds.
+_NOT_PCS = re.compile(
+    r"[CDG]\d\d[\dX]{4}|H\d.*|X(?!05\d|2)\d\d...[ADSX]|[A-Z]\d+X+|[A-Z]{6}[A-Y]|(?!0|30)\d{7}"
+)
+_CPT_WITH_LETTER_OR_MODIFIER = re.compile(r"\d{4}[FTU]|(\d{5}|[A-V]\d{4})-[\dA-Z]{2}", re.ASCII)
+
+# These forms are also those of diagnoses, with no dot or with no leading zero.
+ICD9_PROCEDURE = re.compile(r"\d\d\.\d{0,2}", re.ASCII)
+CPT = re.compile(r"\d{5}", re.ASCII)
+HCPCS = re.compile(r"[ABCEGHJKLMPQRSTUV]\d{4}", re.ASCII)
+
+
+def is_procedure(spelling: str) -> bool:
+    """Whether its form alone shows a spelling to be a procedure, as for ``B2111ZZ``."""
+    if _CPT_WITH_LETTER_OR_MODIFIER.fullmatch(spelling.upper()):
+        return True
+    if "." in spelling and not spelling[0].isalpha():
+        return False
+    code = spelling.upper().replace(".", "")
+    return bool(_PCS.fullmatch(code)) and not _NOT_PCS.fullmatch(code)
