@@ -61,6 +61,8 @@ TITLED = {
     "M45.9 - Spondylitis, HLA-B27 positive": "M459",
     "B34.3 Parvovirus B19 infection": "B343",
     "J10.1 - Influenza (H1N1)": "J101",
+    "C43.9 - Melanoma (V600E), BRAF V600E, R506Q": "C439",
+    "401.9 - Hypertension (150)": "4019",
     "R50.9 - Fever of 101.5": "R509",
     "Z68.41 - BMI 40.0-44.9, adult": "Z6841",
     "Obesity, BMI 41.25 (E66.01)": "E6601",
@@ -118,6 +120,7 @@ def test_official_titles_add_and_lose_no_code(read, form, version):
         ("Heart failure (I5); Hypertension (I10)", "not an ICD"),
         ("Vitamin B12", "not an ICD"),
         ("I10; heart failure", "not an ICD"),
+        ("?I21.9", "not an ICD"),
         ("I10, I5", "not an ICD"),
         ("I10 - Hypertension; I5.09 - Heart failure", "not an ICD"),
         ("I10 - Hypertension; I5 - Heart failure", "not an ICD"),
@@ -178,11 +181,21 @@ def test_the_real_procedures_of_the_mimic_demo(read, shared):
         (["486.0", "42.0"], "seems to have lost"),
         (["B2111ZZ", "02HV33Z"], "every code is a procedure"),
         (["99213", "36415"], "form of a procedure"),
+        (["I50.9;80053", "I10"], "may be a procedure or mistyped"),
+        (["I50.9;9604", "I10"], "may be a procedure or mistyped"),
+        (["I50.9", "150.9"], "may be a procedure or mistyped"),
+        (["4019;G0008", "4280"], "may be a procedure or mistyped"),
     ],
 )
 def test_procedures_that_cannot_be_told_are_refused_as_such(read, cells, message):
     with pytest.raises(InputError, match=message):
         read(*cells)
+
+
+def test_decimal_commas(read):
+    assert read("427,31", "428,0", "486") == ["42731", "4280", "486"]
+    with pytest.raises(InputError, match="lost its leading zeros"):
+        read("486,42", "4280,4019")
 
 
 def test_each_code_of_a_mixed_table_has_its_own_version(read):

@@ -100,6 +100,12 @@ def test_a_missing_text_is_an_error(small):
         load(small)
 
 
+def test_an_empty_listing_is_an_error(small):
+    (small / "dev" / "devD.tsv").write_text("")
+    with pytest.raises(InputError, match=r"devD\.tsv is empty"):
+        load(small)
+
+
 def test_a_case_in_two_folders_is_refused(small):
     shutil.copy(min((small / "dev" / "text_files_en").iterdir()), small / "test" / "text_files_en")
     with pytest.raises(InputError, match="more than one of train, dev and test"):

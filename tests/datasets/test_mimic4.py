@@ -76,6 +76,12 @@ def test_age_comes_from_the_anchor_year(hosp, tmp_path):
     assert dict(zip(documents["patient_id"], documents["age"], strict=True)) == expected
 
 
+def test_a_table_of_no_diagnoses_is_an_error(hosp, tmp_path):
+    write_csv(hosp / "diagnoses_icd.csv", "hadm_id icd_code icd_version", [])
+    with pytest.raises(InputError, match="header but no rows"):
+        load(tmp_path, "mimic4-transfer")
+
+
 def test_there_are_no_nursing_notes(hosp, tmp_path):
     with pytest.raises(InputError, match=r"no nursing notes.*mimic4-groups"):
         load(tmp_path, "mimic3-icd9-groups")

@@ -4,6 +4,7 @@ A code is recognised by its form, since the official lists lack retired, newer a
 """
 
 import re
+from functools import lru_cache
 
 from icdbench.codes.lists import SHORTEST_CODE, listed_stems
 
@@ -24,6 +25,7 @@ def _plain(spelling: str) -> str:
     return spelling.strip().upper().strip(MARKS)
 
 
+@lru_cache(maxsize=100_000)  # a reader asks several things about each spelling
 def _tidy(spelling: str) -> str:
     code = _plain(spelling).rstrip(DASHES)
     if "X" not in code or not code[1:2].isdigit():

@@ -20,6 +20,7 @@ _DASH = f"[{DASHES}]"
 _BETWEEN_ENTRIES = re.compile(r"""[;|\r\n]|['"]\s*,\s*['"]""")
 _LIST_NUMBER = re.compile(r"(?:^|(?<=,))\s*\d{1,2}[.)]\s")
 _TOKEN = re.compile(r"[^\W_]+(?:\.[^\W_]+)*")
+_LEFT_OVER = re.compile(rf"{_TOKEN.pattern}|\?")  # a queried code is not a recorded one
 _WORD = re.compile(r"[^\W\d_]{2}")
 _MISTYPED = re.compile(r"[A-Z]{1,2}\d\w*\.\w+|\d{3,}\.\d+", re.IGNORECASE)
 _SHORT = re.compile(r"[A-Z\d]\d")
@@ -37,7 +38,7 @@ _QUANTITY_AFTER = re.compile(
 _YEAR = re.compile(r"(19|20)\d\d")
 _QUANTITY_BEFORE = re.compile(rf"\d{_DASH}$|(?<![\w.])\d{{1,2}},$|[<>≤≥]=?\s*$")
 
-_OPENS = re.compile(r"(?:[,)\]]|\s[/&+])\s*$")
+_OPENS = re.compile(r"(?:[,)\]]|\s[/&+]|^\s+and)\s*$")
 _OPENS_BRACKET = re.compile(r"[(\[{]\s*(?:ICD[\w -]{0,8}[:\s]\s*)?$", re.IGNORECASE)
 _ONLY_BRACKET = re.compile(r"[^\d(\[]+[(\[]")
 _CLOSES_BRACKET = re.compile(rf"[.{MARKS}\s{DASHES}]*(?:[)\]}},/]|$|[A-Z]?\d\d)")
@@ -94,9 +95,14 @@ def _read_entry(entry: str) -> tuple[tuple[str, ...], bool]:
         if not codes:
             title_first = bool(_TOKEN.search(before))
         placed = _stands_as_code(spelling, before, after, title_first)
-        if spelling[0].isdigit() and _is_number(spelling, has_icd10, has_dots, placed):
-            heads_entry = not _TOKEN.search(before) and not re.match(r"\s+[^\W\d]", after)
-            if not (heads_entry or (_OPENS.search(before) and _WORDS_FOLLOW.match(after))):
+        if spelling[0].isdigit():
+            in_title = not title_first and _WORD.search(before) and _OPENS_BRACKET.search(before)
+            likelier_word = _is_number(spelling, has_icd10, has_dots, placed)
+            likelier_word |= bool(in_title) and spelling.isdigit()
+        else:  # beside C43.9, the mutation V600E
+            likelier_word = has_dots and _is_undotted_and_unlisted(spelling)
+        if likelier_word:
+            if not _heads_entry(before, after):
                 continue
         elif not placed:
             raise UnclearError
@@ -108,7 +114,7 @@ def _read_entry(entry: str) -> tuple[tuple[str, ...], bool]:
     titles = [text for text in between if _is_title(text)]
     for text in between:
         if text not in titles:
-            codes += _TOKEN.findall(text)
+            codes += _LEFT_OVER.findall(text)
     return tuple(codes), bool(titles)
 
 
@@ -148,6 +154,19 @@ def _stands_as_code(spelling: str, before: str, after: str, title_first: bool) -
         set_off = "." in spelling or spelling.upper() in gem(10) or _INTRODUCES.search(before)
         return bool(set_off and _CLOSES.match(after))
     return bool(_TITLE_FOLLOWS.match(after))
+
+
+def _heads_entry(before: str, after: str) -> bool:
+    """Whether this is the place of a code and of nothing else, whatever stands there."""
+    if not _TOKEN.search(before):
+        return not re.match(r"\s+[^\W\d]", after)  # not "2019 stroke"
+    return bool(_OPENS.search(before) and _WORDS_FOLLOW.match(after))
+
+
+def _is_undotted_and_unlisted(spelling: str) -> bool:
+    if "." in spelling or len(spelling) <= 3 or is_procedure(spelling):
+        return False
+    return not any(normalise(spelling) in listed_stems(version) for version in (9, 10))
 
 
 def _is_number(spelling: str, has_icd10: bool, has_dots: bool, placed: bool) -> bool:

@@ -58,7 +58,8 @@ class Written:
 
     def where(self, holds: ArrayLike) -> NDArray[np.bool_]:
         """Spread a truth value for each of `spellings` over the codes."""
-        return np.asarray(holds, dtype=bool)[self.spelling]
+        holds = np.asarray(holds, dtype=bool)
+        return holds[self.spelling] if holds.any() else np.zeros(len(self), dtype=bool)
 
     def only(self, keep: NDArray[np.bool_]) -> "Written":
         """The codes where `keep` holds."""
@@ -98,6 +99,7 @@ def written_labels(sheet: Sheet, columns: Sequence[str]) -> Written:
 def written_codes(sheet: Sheet, columns: Sequence[str], titles: bool) -> Written:
     """The codes in `columns` of `sheet`. With `titles`, a cell may hold their titles too."""
     cell, distinct = _distinct_cells(sheet, columns)
+    distinct = _without_decimal_commas(distinct)
     parts = _split(distinct, BETWEEN_CODES)
     spellings = parts["spelling"].cat.categories
     parts = parts[~parts["spelling"].isin(spellings[spellings.str.lower().isin(MISSING)])]
@@ -105,7 +107,7 @@ def written_codes(sheet: Sheet, columns: Sequence[str], titles: bool) -> Written
         return _written(sheet, columns, cell, parts)
 
     words = [spelling for spelling in spellings.tolist() if not _is_bare(spelling)]
-    wordy = np.array(distinct.str.contains(SETS_OFF_TITLE), dtype=bool)
+    wordy = np.array(pc.match_substring_regex(pa.array(distinct, TEXT), SETS_OFF_TITLE), dtype=bool)
     wordy[parts.loc[parts["spelling"].isin(words), "cell"]] = True
     if not wordy.any():
         return _written(sheet, columns, cell, parts)
@@ -120,6 +122,14 @@ def written_codes(sheet: Sheet, columns: Sequence[str], titles: bool) -> Written
         found += [(number, code, titled) for code in codes if code.lower() not in MISSING]
     among_titles = pd.DataFrame(found, columns=parts.columns).astype({"cell": int, "titled": bool})
     return _written(sheet, columns, cell, pd.concat([parts[~wordy[parts["cell"]]], among_titles]))
+
+
+def _without_decimal_commas(cells: pd.Index) -> pd.Index:
+    """A spreadsheet in Spanish or German saves 427.31 as 427,31."""
+    with_comma = cells[cells.str.contains(",", regex=False)]
+    if with_comma.empty or not with_comma.str.fullmatch(r"[A-Z]?[0-9]{2,3},[0-9]{1,2}").all():
+        return cells
+    return cells.str.replace(",", ".", regex=False)
 
 
 def _is_bare(spelling: str) -> bool:
@@ -153,9 +163,11 @@ def _written(sheet: Sheet, columns: Sequence[str], cell: NDArray, parts: pd.Data
     sizes = np.bincount(parts["cell"], minlength=cell.max(initial=-1) + 1)
     starts, size = np.cumsum(sizes) - sizes, sizes[cell]
     place = np.repeat(np.arange(len(cell)), size)
-    shift = np.repeat(starts[cell] - (np.cumsum(size) - size), size)
-    part = order[np.arange(len(place)) + shift]
-    row, column = np.divmod(place, len(columns))
+    # A cell's codes are consecutive here, as they are in `order`, so one shift serves them all.
+    shift = starts[cell] - (np.cumsum(size) - size)
+    part = order[np.arange(len(place)) + shift[place]]
+    row = place // len(columns)
+    column = place - row * len(columns)
     titled = parts["titled"].to_numpy()[part]
     alone = (size[place] == 1) & ~titled
     return Written(sheet, columns, spellings.tolist(), spelling[part], row, column, alone, titled)

@@ -12,7 +12,7 @@ from icdbench.codes.lists import gem, listed_stems
 from icdbench.codes.parse import is_padded, normalise, versions_of
 from icdbench.datasets.cells import MISSING
 from icdbench.datasets.code_cells import Written, written_codes, written_labels
-from icdbench.datasets.procedures import LOST_ZEROS, Mask, find_procedures, lost_zeros
+from icdbench.datasets.procedures import LOST_ZEROS, Mask, find_procedures, lookalikes, lost_zeros
 from icdbench.datasets.tables import Sheet
 
 SYSTEMS = {"icd9": 9, "icd10": 10}
@@ -86,7 +86,7 @@ def read_codes(
 def _frame(written: Written, codes: list[str], version: NDArray) -> pd.DataFrame:
     names, number = np.unique(np.array(codes, dtype=object), return_inverse=True)
     code = pd.Categorical.from_codes(number[written.spelling], pd.Index(names, dtype="str"))
-    return pd.DataFrame({"row": written.row, "code": code, "version": version})
+    return pd.DataFrame({"row": written.row, "code": code, "version": version}, copy=False)
 
 
 def _stated_types(sheet: Sheet) -> tuple[NDArray[np.int64], Mask, Mask]:
@@ -163,8 +163,6 @@ def _versions(
 def _mixed_versions(written: Written, stated: NDArray, can_be_9: Mask, can_be_10: Mask) -> NDArray:
     """Each code's own version. Only some V and E codes have the form of both."""
     version = np.where(stated == 0, np.select([~can_be_10, ~can_be_9], [9, 10], 0), stated)
-    if version.all():
-        return version
     codes = [normalise(spelling) for spelling in written.spellings]
 
     def settle(suggests_9: Mask, suggests_10: Mask) -> None:
@@ -177,6 +175,17 @@ def _mixed_versions(written: Written, stated: NDArray, can_be_9: Mask, can_be_10
     def among(listed: frozenset[str] | dict[str, set[str]]) -> Mask:
         return written.where([code in listed for code in codes])
 
+    # One sure code of each version shows a mix. Without it, the odd codes are likelier errors.
+    sure = ~lookalikes(written) | (stated != 0)
+    for number in (9, 10):
+        own = version == number
+        if not (own & sure & among(listed_stems(number))).any():
+            written.refuse(
+                own & (stated == 0),
+                f"this has the form of ICD-{number}, unlike the table's other codes, and may be a "
+                "procedure or mistyped (150.9 for I50.9). Correct it; or give it a row of its own "
+                f"that says {number} or procedure in an icd_version column.",
+            )
     settle(among(listed_stems(9)), among(listed_stems(10)))
     settle(in_row(9), in_row(10))
     settle(among(gem(9)), among(gem(10)))  # a complete code, rather than the start of one

@@ -49,9 +49,28 @@ def find_procedures(written: Written, typed: Mask) -> Mask:
     return found
 
 
+def lookalikes(written: Written) -> Mask:
+    """Which codes could be a procedure that is written without a dot, or have a 1 for an I."""
+    others_have_dots = any("." in spelling for spelling in written.spellings)
+
+    def is_lookalike(spelling: str) -> bool:
+        code = normalise(spelling)
+        if code.startswith("1") and "I" + code[1:] in gem(10):
+            return True
+        if "." in spelling:
+            return False
+        is_numeric = bool(CPT.fullmatch(code)) or (len(code) == 4 and code in icd9_procedures())
+        return others_have_dots and (is_numeric or bool(HCPCS.fullmatch(code)))
+
+    return written.where([is_lookalike(spelling) for spelling in written.spellings])
+
+
 def lost_zeros(written: Written) -> Mask:
     """Which codes show that leading zeros were lost."""
-    zeros_survive = any(re.match(r"0\d\d", spelling) for spelling in written.spellings)
+    numbers = [spelling for spelling in written.spellings if re.match(r"\d{3}", spelling)]
+    if not numbers and any(versions_of(spelling) == (10,) for spelling in written.spellings):
+        return np.zeros(len(written), dtype=bool)  # a table of ICD-10 has no zeros to lose
+    zeros_survive = any(re.match(r"0\d\d", spelling) for spelling in numbers)
     short = _matching(written, re.compile(r"[1-9]\d?(\.\d{1,2})?"))
     if zeros_survive:
         return short

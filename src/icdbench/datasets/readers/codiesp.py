@@ -21,10 +21,10 @@ from icdbench.errors import InputError
 def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: bool) -> Source:
     """Read the cases of train, dev and, if it is there, test, in ``data.language``."""
     with open_codiesp(files) as corpus:
-        return _read(corpus, data.language)
+        return _read(corpus, data.language, labelled)
 
 
-def _read(corpus: CodiEspFolder, language: str) -> Source:
+def _read(corpus: CodiEspFolder, language: str, labelled: bool) -> Source:
     def read_text(name: str) -> str:
         try:
             return corpus.read_bytes(name).decode("utf-8-sig")
@@ -45,6 +45,8 @@ def _read(corpus: CodiEspFolder, language: str) -> Source:
         case = pd.Series([path.stem for path in found], dtype="str")
 
         sheet = _listing(Path(listing), read_text(listing))
+        if labelled and not len(sheet):
+            raise InputError(f"CodiEsp's {listing} is empty. Download the corpus again.")
         row = positions(sheet["case"], case)
         sheet.refuse(row < 0, "case", f"the case has no text in {folder}. Download it again.")
         listed, code_counts = read_codes(sheet, "code", "icd10", skip_malformed=True)
@@ -57,15 +59,18 @@ def _read(corpus: CodiEspFolder, language: str) -> Source:
 
 def _listing(path: Path, text: str) -> Sheet:
     """A file of case and code, which has no header."""
-    lines = {row: line.split() for row, line in enumerate(text.splitlines(), 1) if line.strip()}
-    for row, words in lines.items():
+    rows, cases, codes = [], [], []
+    for row, line in enumerate(text.splitlines(), start=1):
+        words = line.split()
+        if not words:
+            continue
         if len(words) != 2:
             raise InputError(f"{path.name}, row {row}: not a case and a code. Download it again.")
-    cells = {
-        name: pa.array([words[place] for words in lines.values()], TEXT)
-        for place, name in enumerate(("case", "code"))
-    }
-    return Sheet(path, {name: name for name in cells}, pa.table({**cells, ROW: list(lines)}))
+        rows.append(row)
+        cases.append(words[0])
+        codes.append(words[1])
+    table = pa.table({"case": pa.array(cases, TEXT), "code": pa.array(codes, TEXT), ROW: rows})
+    return Sheet(path, {"case": "case", "code": "code"}, table)
 
 
 def _source(

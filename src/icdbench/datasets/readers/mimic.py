@@ -16,6 +16,7 @@ KEYS = ("subject_id", "hadm_id")
 
 
 def read_admissions(path: Path, ethnicity: str) -> pd.DataFrame:
+    """The admissions in the file at `path`, whose column `ethnicity` each MIMIC names otherwise."""
     sheet = read_sheet(path, Columns.named([*KEYS, "admittime"], [ethnicity]))
     admissions = pd.DataFrame(
         {
@@ -36,14 +37,17 @@ def per_admission(admissions: pd.DataFrame, patients: Sheet, **columns: pd.Serie
 
 
 def as_encounters(admissions: pd.DataFrame, age: pd.Series, sex: pd.Series) -> pd.DataFrame:
+    """The `admissions` as a `Source` holds them, with each one's `age` and `sex`."""
     return admissions.drop(columns="time").assign(age=age.astype(float).clip(0, OLDEST), sex=sex)
 
 
 def read_diagnoses(
-    path: Path, columns: list[str], code_system: str, admissions: pd.DataFrame
+    path: Path, columns: list[str], code_system: str, admissions: pd.DataFrame, labelled: bool
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """Each admission's codes, from the first of `columns`, and counts of what was left out."""
     sheet = read_sheet(path, Columns.named(["hadm_id", *columns]))
+    if labelled and not len(sheet):
+        raise InputError(f"{path.name} has a header but no rows. Download it again.")
     codes, code_counts = read_codes(sheet, columns[0], code_system, skip_malformed=True)
     encounter = positions(cells.ids(sheet, "hadm_id"), admissions["encounter_id"])[codes.pop("row")]
     counts = {
@@ -65,6 +69,7 @@ def link_notes(sheet: Sheet, admissions: pd.DataFrame) -> pd.DataFrame:
 
 
 def no_notes(path: Path) -> InputError:
+    """The error for a file of notes, at `path`, that has no rows."""
     return InputError(
         f"{path.name} has a header but no notes. The open MIMIC demos ship without note text; "
         "the full data need PhysioNet credentials. To try icdbench without them, use CodiEsp, "

@@ -13,9 +13,12 @@ from icdbench.datasets.tables import read_sheet
 
 
 def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: bool) -> Source:
+    """Read the notes of ``cohort.category``. The layout is fixed, so `data` is not used."""
     # The small tables come first, so that a fault in one shows before the long read.
     encounters = _encounters(files)
-    codes, counts = mimic.read_diagnoses(files["diagnoses_icd"], ["icd9_code"], "icd9", encounters)
+    codes, counts = mimic.read_diagnoses(
+        files["diagnoses_icd"], ["icd9_code"], "icd9", encounters, labelled
+    )
 
     columns = Columns.named(
         ["row_id", *mimic.KEYS, "chartdate", "category", "text"],

@@ -18,6 +18,7 @@ CATEGORY = "Discharge summary"
 
 
 def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: bool) -> Source:
+    """Read the discharge summaries. The layout is fixed, so `data` is not used."""
     if cohort.category.strip().lower() not in ("", CATEGORY.lower()):
         raise InputError(
             f"Of MIMIC-IV's notes, only discharge summaries are read, not '{cohort.category}'; it "
@@ -25,7 +26,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
         )
     encounters = _encounters(files)
     codes, counts = mimic.read_diagnoses(
-        files["diagnoses_icd"], ["icd_code", "icd_version"], "auto", encounters
+        files["diagnoses_icd"], ["icd_code", "icd_version"], "auto", encounters, labelled
     )
 
     columns = Columns.named(["note_id", *mimic.KEYS, "text"], ["charttime", "storetime"])

@@ -20,9 +20,9 @@ from icdbench.datasets.synthetic.people import (
 
 # Patients in groups 1 to 19, of 6,532: Table 3 of Gangavarapu et al. (2019).
 GROUP_PATIENTS = (
-    *(1856, 1319, 4785, 2705, 2614, 2611, 5393, 3301, 2903, 2912),
-    *(31, 781, 1637, 269, 2432, 647, 299, 2978, 4853),
-)
+    1856, 1319, 4785, 2705, 2614, 2611, 5393, 3301, 2903, 2912,
+    31, 781, 1637, 269, 2432, 647, 299, 2978, 4853,
+)  # fmt: skip
 GROUP_SHARES = {group: count / 6532 for group, count in enumerate(GROUP_PATIENTS, start=1)}
 PREGNANCY = 11
 MINOR_SHARE = 0.015

@@ -90,5 +90,5 @@ def pick_codes(
     """One of each condition's codes, the first being the most usual."""
     sizes = np.array([len(options) for options in codes])
     choice = (rng.random(len(condition)) ** 2 * sizes[condition]).astype(int)
-    flat = np.array([code for options in codes for code in options], dtype=object)
+    flat = np.concatenate(codes, dtype=object)
     return flat[(np.cumsum(sizes) - sizes)[condition] + choice]

@@ -63,18 +63,11 @@ class Lexicon:
         self.stock = self._add([f"{_fill_numbers(rng, sentence)} " for sentence in stock])
         # Clinics favour a condition's full name, and wards its shorthand.
         order = 1 if style == "outpatient" else -1
-        blocks = [
-            self._add(
-                [
-                    f"{template.format(term)} "
-                    for term in (condition.clues if kind is Mention.CLUE else condition.names)[
-                        ::order
-                    ]
-                    for template in language["mentions"][kind.name.lower()]
-                ]
-            )
-            for condition, kind in product(conditions(), Mention)
-        ]
+        blocks = []
+        for condition, kind in product(conditions(), Mention):
+            terms = condition.clues if kind is Mention.CLUE else condition.names
+            pairs = product(terms[::order], language["mentions"][kind.name.lower()])
+            blocks.append(self._add([f"{template.format(term)} " for term, template in pairs]))
         self._block_start = np.array([block[0] for block in blocks])
         self._block_size = np.array([len(block) for block in blocks])
 
