@@ -16,9 +16,9 @@ from icdbench.errors import InputError
 NOTES = {"mimic3": "noteevents", "mimic4": "discharge"}
 # For each table, a column that one MIMIC has and the other lacks.
 _TELLING_COLUMNS = {
-    "diagnoses_icd": {"mimic3": "icd9_code", "mimic4": "icd_version"},
-    "patients": {"mimic3": "dob", "mimic4": "anchor_age"},
     "admissions": {"mimic3": "row_id", "mimic4": "admit_provider_id"},
+    "patients": {"mimic3": "dob", "mimic4": "anchor_age"},
+    "diagnoses_icd": {"mimic3": "icd9_code", "mimic4": "icd_version"},
 }
 TABLES = tuple(_TELLING_COLUMNS)
 FILE_NAMES = rf"({'|'.join([*NOTES.values(), *TABLES])})\.\w+(\.gz)?"
@@ -55,7 +55,7 @@ def find_mimic(layout: str, path: Path, below: Sequence[Path]) -> Files:
             raise no_notes(path, [layout])
         return {}
 
-    missing = sorted(name for name in TABLES if not tables[name])
+    missing = [name for name in TABLES if not tables[name]]
     if missing:
         others = " The one there is the other MIMIC's." if _named(missing[0], below) else ""
         raise IncompleteError(
@@ -64,10 +64,10 @@ def find_mimic(layout: str, path: Path, below: Sequence[Path]) -> Files:
         )
 
     notes = candidates[0] if len(candidates) == 1 else _choose(candidates, path)
-    files, anchor = {"notes": notes}, notes
+    diagnoses = _choose(_closest(tables["diagnoses_icd"], notes), path)
+    files = {"notes": notes}
     for name, found in tables.items():
-        files[name] = _choose(_closest(found, anchor), path)
-        anchor = files[TABLES[0]]  # so that the tables are of one release
+        files[name] = _choose(_closest(found, diagnoses), path)  # so all are of one release
     return files
 
 
