@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.metrics import average_precision_score
 
 from icdbench.audit.flags import MENTIONED
-from icdbench.audit.workflow import audit_codes
+from icdbench import audit_codes
 from icdbench.classifiers.linear import LogisticOvR
 from icdbench.codes.labels import choose_labels, label_matrix
 from icdbench.codes.settings import LabelSettings

@@ -13,9 +13,9 @@ from sklearn.model_selection import KFold
 
 from benchmarks.peers import classifiers as plain
 from benchmarks.peers.term_counts import synthetic_counts
-from icdbench.classifiers.distances import find_neighbours, squared_distances
+from icdbench.classifiers.distances import SharedDistances, squared_distances
 from icdbench.classifiers.ensembles import Stacking, Voting
-from icdbench.classifiers.folds import Fold, score_fold
+from icdbench.classifiers.folds import Fold, FoldScores, score_fold
 from icdbench.classifiers.forest import Forest
 from icdbench.classifiers.linear import LogisticOvR
 from icdbench.classifiers.mlp import Mlp
@@ -76,18 +76,23 @@ def assert_agree(name, ours, theirs, truth):
         assert np.quantile(np.abs(ours - theirs), 0.99) < (0.02 if name == "logreg" else 1e-4)
 
 
+def combine(ensemble, on_test, on_train, Y):
+    scores = ensemble.fit(None, Y, votes=on_train).predict_proba(None, votes=on_test)
+    return FoldScores(scores, ensemble.decide(scores))
+
+
 def grid(folds):
     """Every classifier on every fold, sharing work as a run does. Returns the first fold's."""
     distances = squared_distances(folds[0].X)
     results = []
     for fold in folds:
-        fold = replace(fold, distances=distances)
-        fold = replace(fold, neighbours=find_neighbours(fold, 15))
+        lists = SharedDistances(distances).between(fold.X, fold.test, fold.train).nearest(15)
+        fold = replace(fold, distances=SharedDistances(distances, lists, fold.test))
         found = {name: score_fold(MODELS[name][0], fold, name in MEMBERS) for name in MODELS}
         on_test = [found[name].predictions for name in MEMBERS]
         on_train = [found[name].train_predictions for name in MEMBERS]
         for name, ensemble in ("voting", Voting()), ("stacking", Stacking()):
-            found[name] = ensemble.combine(on_test, on_train, fold.y_train)
+            found[name] = combine(ensemble, on_test, on_train, fold.y_train)
         results.append(found)
     return results[0]
 
@@ -128,7 +133,8 @@ def test_one_classifier(versus, short, name, workload):
             model, peer, title = Mlp(epochs=10), partial(peer, epochs=10), "mlp, 10 epochs"
 
     def ours():
-        distances = squared_distances(folds[0].X) if hasattr(model, "shares") else None
+        shares = "distances" in model.contract().keywords
+        distances = SharedDistances(squared_distances(folds[0].X) if shares else None)
         return [score_fold(model, replace(fold, distances=distances)).scores for fold in folds]
 
     versus(
@@ -149,7 +155,7 @@ def test_stacking(versus, short):
     features = [np.hstack(side).astype(np.float32) for side in (on_train, on_test)]
     versus(
         f"stacking, {len(fold.train):,} rows of votes",
-        ours=lambda: Stacking().combine(on_test, on_train, fold.y_train).scores,
+        ours=lambda: combine(Stacking(), on_test, on_train, fold.y_train).scores,
         peers={"scikit-learn": lambda: plain.mlp(features[0], fold.y_train, features[1])},
         check=lambda a, b: assert_agree("mlp", a, b, fold.y[fold.test]),
         rounds=2,

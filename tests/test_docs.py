@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from icdbench import api
 from icdbench.cli import app
 from icdbench.datasets.synthetic import write_synthetic
 from icdbench.registry import registered
-from icdbench.runner import session
+from icdbench.commands import add, resolving, run
+from icdbench.engine import workers
 from icdbench.suites.resolve import resolve
 
 ROOT = Path(__file__).parents[1]
@@ -62,10 +62,11 @@ def cut_down(checkout, monkeypatch):
     monkeypatch.chdir(checkout)
     for earlier_run in checkout.glob("runs/[!.]*"):
         shutil.rmtree(earlier_run)
-    monkeypatch.setattr(session, "resolve", lambda s, given, *r: resolve(s, SMALL | given, *r))
-    monkeypatch.setattr(session, "cpu_count", lambda: 1)
+    monkeypatch.setattr(resolving, "resolve", lambda s, given, *r: resolve(s, SMALL | given, *r))
+    monkeypatch.setattr(workers, "cpu_count", lambda: 1)
     # Rendering is the slow part. `icdbench report` still does it.
-    monkeypatch.setattr(api, "_refresh_report", lambda run: None)
+    for command in (run, add):
+        monkeypatch.setattr(command, "refresh_report", lambda run: None)
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: str(page.relative_to(ROOT)))

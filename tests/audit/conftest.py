@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from icdbench.audit.workflow import audit_codes
+from icdbench import audit_codes
 
 CONDITIONS = {"038": "sepsis", "274": "gout"}
 HOSTILE = '=HYPERLINK("x") <b>sepsis</b> & café'

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import icdbench
-from icdbench.audit.workflow import audit_codes
+from icdbench import audit_codes
 from icdbench.classifiers.recommended.model import Recommended
 from icdbench.datasets.synthetic import write_synthetic
 from icdbench.errors import InputError

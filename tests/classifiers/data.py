@@ -1,9 +1,13 @@
 """Small synthetic multi-label problems."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
+from icdbench.classifiers.base import as_matrix
+from icdbench.classifiers.distances import SharedDistances, squared_distances
 from icdbench.classifiers.folds import Fold
 
 FORMS = ("weights", "counts", "dense")
@@ -23,6 +27,10 @@ def make_fold(form="weights", documents=300, features=120, labels=4):
         X = counts @ random.normal(size=(features, 30)) @ spectrum / 30 + 0.5
     cut = documents * 3 // 4
     return Fold(X.astype(np.float32), Y, np.arange(cut), np.arange(cut, documents))
+
+
+def with_distances(fold):
+    return replace(fold, distances=SharedDistances(squared_distances(as_matrix(fold.X))))
 
 
 def split(fold):

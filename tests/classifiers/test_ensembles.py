@@ -22,6 +22,11 @@ def votes(fold, members):
     return [r.predictions for r in results], [r.train_predictions for r in results]
 
 
+def combine(ensemble, fold, members):
+    on_test, on_train = votes(fold, members)
+    return ensemble.fit(None, fold.y_train, votes=on_train).predict_proba(None, votes=on_test)
+
+
 @pytest.mark.parametrize("n_members", [2, 3])  # two can tie
 def test_voting_equals_scikit_learns_hard_vote(n_members):
     fold = make_fold("dense")
@@ -32,8 +37,8 @@ def test_voting_equals_scikit_learns_hard_vote(n_members):
         ("svm", SVC(C=2, gamma="auto")),
     ]
     plain = [VotingClassifier(members[:n_members]).fit(X, y).predict(X_test) for y in Y.T]
-    result = Voting().combine(votes(fold, MEMBERS[:n_members])[0], None, Y)
-    assert_array_equal(result.predictions, np.column_stack(plain))
+    scores = combine(Voting(), fold, MEMBERS[:n_members])
+    assert_array_equal(Voting().decide(scores), np.column_stack(plain))
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -41,12 +46,11 @@ def test_stacking_equals_scikit_learns_mlp_over_the_votes():
     fold = make_fold("dense")
     on_test, on_train = votes(fold, MEMBERS)
     plain = MLPClassifier((20,), max_iter=15, random_state=4).fit(np.hstack(on_train), fold.y_train)
-    result = Stacking(20, 15, 4).combine(on_test, on_train, fold.y_train)
-    assert_allclose(result.scores, plain.predict_proba(np.hstack(on_test)), atol=1e-4)
+    scores = combine(Stacking(20, 15, 4), fold, MEMBERS)
+    assert_allclose(scores, plain.predict_proba(np.hstack(on_test)), atol=1e-4)
 
 
 @pytest.mark.parametrize("model", [Voting(MEMBERS), Stacking(epochs=5, members=MEMBERS)])
 def test_reusing_the_members_votes_equals_fitting_them_again(model):
     fold = make_fold("dense")
-    combined = model.combine(*votes(fold, MEMBERS), fold.y_train)
-    assert_array_equal(combined.scores, score_fold(model, fold).scores)
+    assert_array_equal(combine(model, fold, MEMBERS), score_fold(model, fold).scores)

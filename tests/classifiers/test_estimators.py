@@ -22,7 +22,7 @@ from icdbench.classifiers.mlp import Mlp
 from icdbench.classifiers.neighbours import Knn, MlKnn
 from icdbench.classifiers.svm import RbfSvm
 from icdbench.errors import InputError
-from tests.classifiers.data import make_fold, positive_columns, split
+from tests.classifiers.data import with_distances, make_fold, positive_columns, split
 
 MODELS = [
     LogisticOvR(tol=1e-15),  # the checks compare weighted and repeated rows to seven digits
@@ -58,7 +58,7 @@ def test_estimator_checks(model):
 @pytest.mark.parametrize("shared", [False, True])
 def test_scoring_a_fold_equals_fit_and_predict(model, shared):
     fold = make_fold(documents=80)
-    fold = replace(fold, distances=squared_distances(fold.X) if shared else None)
+    fold = with_distances(fold) if shared else fold
     result = score_fold(model, fold, in_sample=True)
     fitted = clone(model).fit(fold.X[fold.train], fold.y_train)
     score = getattr(fitted, "predict_proba", None) or fitted.decision_function
@@ -82,7 +82,7 @@ def test_pitfall_a_label_constant_in_training_gets_a_finite_constant_score(model
 @pytest.mark.parametrize("form", ["weights", "dense"])
 def test_pitfall_no_hidden_state(model, form):
     fold = make_fold(form, documents=80)
-    fold = replace(fold, distances=squared_distances(fold.X))
+    fold = with_distances(fold)
 
     def state():
         return pickle.dumps((fold, model, np.random.get_state()))  # noqa: NPY002
@@ -99,7 +99,7 @@ def test_pitfall_no_hidden_state(model, form):
 @pytest.mark.parametrize("form", ["weights", "dense"])
 def test_memory_mapped_inputs(model, form, tmp_path):
     fold = make_fold(form, documents=80)
-    fold = replace(fold, distances=squared_distances(fold.X))
+    fold = with_distances(fold)
     joblib.dump(fold, tmp_path / "fold")
     mapped = joblib.load(tmp_path / "fold", mmap_mode="r")
     assert_array_equal(score_fold(model, mapped).scores, score_fold(model, fold).scores)
@@ -112,7 +112,7 @@ def test_other_test_rows_and_their_labels_change_nothing(model):
     X[fold.test[1:]] *= -3
     y[fold.test] ^= True
     results = [
-        score_fold(model, replace(f, distances=squared_distances(f.X)), in_sample=True)
+        score_fold(model, with_distances(f), in_sample=True)
         for f in (fold, replace(fold, X=X, y=y))
     ]
     assert_array_equal(results[0].scores[0], results[1].scores[0])
@@ -145,7 +145,7 @@ def test_tiny_folds_of_empty_documents(model, rows):
 def test_a_resample_is_a_refit_on_the_drawn_rows(model):
     fold = make_fold(documents=80)
     counts = np.random.default_rng(0).poisson(1, (1, len(fold.train)))
-    (result,) = score_resamples(model, replace(fold, distances=squared_distances(fold.X)), counts)
+    (result,) = score_resamples(model, with_distances(fold), counts)
     refit = score_fold(model, replace(fold, train=fold.train.repeat(counts[0])))
     assert_allclose(result.scores, refit.scores, atol=1e-12)
 

@@ -8,10 +8,10 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
 from icdbench.classifiers import distances, neighbours
-from icdbench.classifiers.distances import find_neighbours, nearest, squared_distances
+from icdbench.classifiers.distances import Distances, SharedDistances, squared_distances
 from icdbench.classifiers.folds import score_fold
 from icdbench.classifiers.neighbours import Knn, MlKnn
-from tests.classifiers.data import FORMS, make_fold, positive_columns, split
+from tests.classifiers.data import with_distances, FORMS, make_fold, positive_columns, split
 
 
 def dense(X):
@@ -36,7 +36,7 @@ def test_a_matrix_over_the_budget_is_not_built():
 
 def test_ties_go_to_the_earlier_training_row():
     references = np.array([[3.0], [1.0], [-1.0], [1.0], [0.0], [-1.0]])
-    assert nearest(np.zeros((1, 1)), references, 4).positions.tolist() == [[4, 1, 2, 3]]
+    assert Distances.between(np.zeros((1, 1)), references).nearest(4).positions.tolist() == [[4, 1, 2, 3]]
 
 
 @pytest.mark.parametrize("form", ["weights", "dense"])
@@ -85,20 +85,21 @@ def test_mlknn_follows_its_definition(k, smoothing):
     assert_allclose(score_fold(MlKnn(k, smoothing), fold).scores, expected)
 
 
+def with_neighbours(fold, k):
+    lists = SharedDistances().between(fold.X, fold.test, fold.train).nearest(k)
+    return replace(fold, distances=SharedDistances(neighbours=lists, listed=fold.test))
+
+
 @pytest.mark.parametrize("model", [Knn(7), MlKnn(7)])
-@pytest.mark.parametrize("shared_k", [3, 20])
-def test_shared_work_changes_no_bit(model, shared_k):
+def test_shared_work_changes_no_bit(model):
     fold = make_fold()
-    shared = replace(fold, distances=squared_distances(fold.X))
-    shared = replace(shared, neighbours=find_neighbours(shared, shared_k))
-    assert_array_equal(score_fold(model, shared).scores, score_fold(model, fold).scores)
+    for shared in (with_distances(fold), with_neighbours(fold, 3), with_neighbours(fold, 20)):
+        assert_array_equal(score_fold(model, shared).scores, score_fold(model, fold).scores)
 
 
 def test_shared_work_is_not_repeated(monkeypatch):
-    fold = make_fold()
-    fold = replace(fold, distances=squared_distances(fold.X))
-    fold = replace(fold, neighbours=find_neighbours(fold, 15))
+    matrix, lists = with_distances(make_fold()), with_neighbours(make_fold(), 15)
     monkeypatch.setattr(distances, "distance_blocks", lambda *_: pytest.fail("distances again"))
-    score_fold(MlKnn(), fold)
-    monkeypatch.setattr(neighbours, "nearest_in_fold", lambda *_: pytest.fail("searched again"))
-    score_fold(Knn(10), fold)
+    score_fold(MlKnn(), matrix)
+    monkeypatch.setattr(distances, "_select", lambda *_: pytest.fail("searched again"))
+    score_fold(Knn(10), lists)

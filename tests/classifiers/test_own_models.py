@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 from sklearn.svm import LinearSVC
 
-from icdbench.classifiers import adapter
+from icdbench.methods import calling
 from icdbench.classifiers.folds import Fold, score_fold, score_resamples
 from icdbench.classifiers.linear import LogisticOvR
 from icdbench.errors import InputError
@@ -136,12 +136,12 @@ def answering(method, answer):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (Normalizer(), "Normalizer is not a classifier"),
-        (answering("predict_proba", lambda n: np.zeros((n, 7))), r"\(75, 7\) where \(75, 4\)"),
-        (answering("predict_proba", lambda n: np.full((n, 4), 2)), "outside 0 to 1"),
-        (answering("decision_function", lambda n: np.full((n, 4), np.nan)), "NaN"),
-        (answering("predict", lambda n: np.full((n, 4), 0.3)), "other than 0 and 1"),
-        (answering("predict", lambda n: ["a note"] * n), "Mine.predict returned no array"),
+        (Normalizer(), "needs fit"),
+        (answering("predict_proba", lambda n: np.zeros((n, 7))), r"\(11, 7\) where \(11, 3\)"),
+        (answering("predict_proba", lambda n: np.full((n, 3), 2)), "outside 0 to 1"),
+        (answering("decision_function", lambda n: np.full((n, 3), np.nan)), "NaN"),
+        (answering("predict", lambda n: np.full((n, 3), 0.3)), "other than 0 and 1"),
+        (answering("predict", lambda n: ["a note"] * n), "predict.. returned no array"),
         (answering("predict", lambda n: None), r"shape \(\)"),
     ],
 )
@@ -156,6 +156,6 @@ def test_an_estimators_own_error_is_not_hidden():
 
 
 def test_features_too_large_to_make_dense_are_refused(monkeypatch):
-    monkeypatch.setattr(adapter, "DENSE_BYTES", 1000)
+    monkeypatch.setattr(calling, "DENSE_BYTES", 1000)
     with pytest.raises(InputError, match="needs dense features"):
         score_fold(LinearDiscriminantAnalysis(), make_fold())

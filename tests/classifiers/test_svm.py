@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from icdbench.classifiers import distances
 from icdbench.classifiers.folds import score_fold
 from icdbench.classifiers.svm import RbfSvm
-from tests.classifiers.data import make_fold, split
+from tests.classifiers.data import with_distances, make_fold, split
 
 
 def plain_margins(fold, gamma):
@@ -26,8 +26,8 @@ def plain_margins(fold, gamma):
 def test_equals_svc_with_and_without_the_matrix(form, gamma, budget, monkeypatch):
     monkeypatch.setattr(distances, "MATRIX_BYTES", budget)
     fold = make_fold(form, documents=160)
-    fold = replace(fold, distances=distances.squared_distances(fold.X))
-    assert (fold.distances is None) == (budget == 0)
+    fold = with_distances(fold)
+    assert (fold.distances.squared is None) == (budget == 0)
     result = score_fold(RbfSvm(gamma=gamma), fold)
     assert_allclose(result.scores, plain_margins(fold, gamma), atol=2e-3)
     assert_array_equal(result.predictions, result.scores > 0)
@@ -36,7 +36,7 @@ def test_equals_svc_with_and_without_the_matrix(form, gamma, budget, monkeypatch
 def test_ranks_as_svc_does_under_the_papers_nearly_flat_kernel():
     fold = make_fold()
     X = sparse.csr_array((fold.X.data, fold.X.indices, fold.X.indptr), (300, 14_650))
-    fold = replace(fold, X=X, distances=distances.squared_distances(X))
+    fold = with_distances(replace(fold, X=X))
     ours, plain = score_fold(RbfSvm(), fold).scores, plain_margins(fold, "auto")
     assert np.ptp(plain, axis=0).max() < 0.01
     for a, b, truth in zip(ours.T, plain.T, fold.y[fold.test].T, strict=True):

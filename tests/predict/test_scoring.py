@@ -14,7 +14,7 @@ from icdbench.classifiers.recommended.model import Recommended
 from icdbench.cli.predict import predict
 from icdbench.errors import InputError
 from icdbench.predict.choice import chosen_suite
-from icdbench.predict.scoring import score_notes
+from icdbench import score_notes
 from icdbench.runs.run import Run
 
 SUITE = """
@@ -103,13 +103,13 @@ def test_most_folds_choose_the_settings(run):
     run.records[cell].chosen = {
         f"fold-{i}": {"classifier.logreg.C": c} for i, c in enumerate([1, 5, 5])
     }
-    assert chosen_suite(run, cell).component("classifier", "logreg").arguments["C"] == 5
+    assert chosen_suite(run, run.suite, cell).component("classifier", "logreg").arguments["C"] == 5
 
 
 def test_a_stored_model_needs_no_source_data(run, new, finished, tmp_path):
     moved = (finished / "train.csv").rename(tmp_path / "moved.csv")
     try:
-        with pytest.raises(InputError, match=r"not fitted yet.*--train-data"):
+        with pytest.raises(InputError, match=r"not where it was.*--train-data"):
             score_notes(run, new)
         with pytest.raises(InputError, match="not the files"):
             score_notes(run, new, train_data=new)
@@ -123,6 +123,7 @@ def test_a_stored_model_needs_no_source_data(run, new, finished, tmp_path):
 def test_a_model_is_fitted_again_once_its_cell_is_replaced(run, new):
     before = score_notes(run, new, model="naive/logreg")
     run.records[before.cell].chosen = {"test": {"classifier.logreg.C": 0.01}}
+    (run.path / "manifest.json").write_text(run.manifest.model_dump_json())
     after = score_notes(run, new, model="naive/logreg")
     assert after.scores["I50"].std() < before.scores["I50"].std() / 5
 
@@ -165,3 +166,54 @@ def test_command_reads_other_columns_and_says_what_it_left_out(run, tmp_path):
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert "Left out 1 notes" in result.stdout
     assert pd.read_csv(out)["predicted"].tolist() == ["M10"]
+
+
+def test_next_months_export_of_the_same_name_replaces_nothing(run, new):
+    january = score_notes(run, new)
+    before = january.path.read_bytes()
+    assert score_notes(run, new).path == january.path
+    new.write_text("note_id,text\nn9,gout\n")
+    february = score_notes(run, new)
+    assert february.path != january.path
+    assert january.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_a_coders_added_column_is_never_lost(run, new, tmp_path, named):
+    out = tmp_path / "scores.csv" if named else None
+    path = score_notes(run, new, out=out).path
+    pd.read_csv(path).assign(checked="yes").to_csv(path, index=False)
+    if named:
+        with pytest.raises(InputError, match="--replace"):
+            score_notes(run, new, out=out)
+    else:
+        assert score_notes(run, new).path != path
+    assert "checked" in pd.read_csv(path)
+    assert "checked" not in pd.read_csv(score_notes(run, new, out=out, replace=True).path)
+
+
+def test_notes_in_another_language_are_refused(tmp_path):
+    english = "The patient was seen with {} and is well after the visit number {}."
+    notes, _ = training_notes()
+    notes["text"] = [english.format(text, number) for number, text in enumerate(notes["text"])]
+    (tmp_path / "suite.toml").write_text(SUITE)
+    options = {"out": tmp_path / "run", "jobs": 1, "with_report": False}
+    run = icdbench.run(tmp_path / "suite.toml", notes, **options)
+    spanish = pd.DataFrame({"text": ["El paciente acude por edema de las piernas y fiebre."]})
+    with pytest.raises(InputError, match=r"'en'.*'es'"):
+        score_notes(run, spanish)
+    assert len(score_notes(run, spanish, any_language=True).scores) == 1
+    assert len(score_notes(run, pd.DataFrame({"text": ["CHF, s/p CABG"]})).scores) == 1
+
+
+def test_a_users_model_is_stored_like_a_built_in_and_refused_once_edited(finished, new, tmp_path):
+    (tmp_path / "suite.toml").write_text(SUITE + 'classifier.r.use = "own.py:R"')
+    source = "from icdbench import Recommended\nclass R(Recommended):\n    pass\n"
+    (tmp_path / "own.py").write_text(source)
+    options = {"classifiers": ["r"], "out": tmp_path / "run", "jobs": 1, "with_report": False}
+    run = icdbench.run(tmp_path / "suite.toml", finished / "train.csv", **options)
+    own, built_in = (score_notes(run, new, model=name) for name in ("naive/r", "recommended"))
+    pd.testing.assert_frame_equal(own.scores, built_in.scores)
+    (tmp_path / "own.py").write_text(source + "    other = 1\n")
+    with pytest.raises(InputError, match="changed since the run"):
+        score_notes(run, new, model="naive/r")

@@ -1,6 +1,7 @@
 """format-1/ holds models of invented notes, as release 0.1.0 stored them, and their scores then.
 
-Later releases must open them, so never make them again.
+format-2/ holds the same models in that format. Later releases must open them, so never make
+them again.
 """
 
 import json
@@ -10,6 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from icdbench.methods.loading import MethodLoader
+from icdbench.predict.applying import apply_model
+from icdbench.registry import registered
 from icdbench.datasets.cohort import read_notes
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.errors import InputError
@@ -18,12 +22,27 @@ from icdbench.predict.store import FORMAT, load_model
 STORED = Path(__file__).with_name("format-1")
 
 
-@pytest.mark.parametrize("name", ["recommended", "logreg"])
-def test_format_1_gives_the_scores_that_it_gave(name):
+def score(path, **names):
     notes = read_notes(STORED / "synthetic-notes.csv", DataSettings(), CohortSettings(unit="note"))
-    model, expected = load_model(STORED / f"{name}.npz"), pd.read_csv(STORED / f"{name}-scores.csv")
-    assert model.labels == list(expected)
-    np.testing.assert_allclose(model.score(notes), expected, atol=1e-4)
+    methods = {
+        kind: MethodLoader([]).load(kind, name, registered(kind)[name]["use"], {})
+        for kind, name in names.items()
+    }
+    model = load_model(path)
+    return pd.DataFrame(apply_model(model, methods, notes).scores, columns=model.labels)
+
+
+METHODS = {
+    "recommended": {"aggregation": "naive", "classifier": "recommended"},
+    "logreg": {"aggregation": "fuzzy", "embedding": "tfidf", "classifier": "logreg"},
+}
+
+
+@pytest.mark.parametrize("folder", ["format-1", "format-2"])
+@pytest.mark.parametrize("name", METHODS)
+def test_each_format_gives_the_scores_that_it_gave(folder, name):
+    found = score(STORED.with_name(folder) / f"{name}.npz", **METHODS[name])
+    pd.testing.assert_frame_equal(found, pd.read_csv(STORED / f"{name}-scores.csv"), atol=1e-4)
 
 
 def altered(tmp_path, header=None, **arrays):
@@ -37,12 +56,6 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     assert load_model(altered(tmp_path)).labels == ["I50", "J45", "M10"]
     with pytest.raises(InputError, match="Upgrade"):
         load_model(altered(tmp_path, {"format": FORMAT + 1}))
-
-
-def test_only_listed_classes_are_built(tmp_path):
-    entry = {"class": "sklearn.dummy.DummyClassifier", "parameters": {}}
-    with pytest.raises(InputError, match="not a model"):
-        load_model(altered(tmp_path, {"classifier": entry}))
 
 
 def test_pickled_arrays_are_refused(tmp_path):

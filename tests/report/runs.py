@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from icdbench import api
+import icdbench
 from icdbench.runs.run import Run
 
 MARKER, PATIENT, FOLDER = "zqmarkerword", "PT77", "ward_seven_files"
@@ -96,7 +96,7 @@ def paper2021_run(folder):
 
 
 def _run(suite, folder, **options):
-    run = api.run(suite, out=folder / "run", jobs=1, with_report=False, **options)
+    run = icdbench.run(suite, out=folder / "run", jobs=1, with_report=False, **options)
     assert not run.failed
     return run
 

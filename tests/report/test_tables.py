@@ -7,7 +7,7 @@ from scipy.stats import sem
 from sklearn.metrics import average_precision_score, roc_auc_score
 from statsmodels.stats.proportion import proportions_ztest
 
-from icdbench import api
+import icdbench
 from icdbench.registry import KINDS
 from icdbench.report.catalogue import builder
 from icdbench.report.findings import findings
@@ -171,7 +171,7 @@ def test_a_test_set_beside_the_folds_a_failed_model_and_an_absent_label_are_show
     ]
     columns = ["patient_id", "text", "codes", "split"]
     pd.DataFrame(rows, columns=columns).to_csv(tmp_path / "notes.csv", index=False)
-    run = api.run(
+    run = icdbench.run(
         "codiesp",
         tmp_path / "notes.csv",
         out=tmp_path / "run",

@@ -99,7 +99,7 @@ def test_pitfall_hidden_state():
 
 def test_only_calibration_learns():
     learners = [FuzzyAggregation(), FuzzyAggregation(0.9), NaiveAggregation()]
-    assert [learner.learns for learner in learners] == [True, False, False]
+    assert [learner.contract().learns for learner in learners] == [True, False, False]
 
 
 def test_naive_keeps_repeats():

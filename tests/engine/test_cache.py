@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from icdbench.runner.cache import Cache, LostEntryError
+from icdbench.engine.cache import Cache, LostEntryError
 from tests.commands import shareable_bytes
 
 KEY = "a" * 32

@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 
 import icdbench
-from icdbench import api
+from icdbench.commands import add
 from icdbench.datasets.synthetic import write_synthetic
 from icdbench.errors import InputError
 
 
 @pytest.fixture
 def done(run, monkeypatch):
-    monkeypatch.setattr(api, "_refresh_report", lambda run: None)
+    monkeypatch.setattr(add, "refresh_report", lambda run: None)
     return run(aggregations=["naive"])
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from icdbench.datasets.synthetic import write_synthetic
-from icdbench.runner import features
+from icdbench.pipeline import feature_plan, features
 
 CLASSIFIERS = "knn mlp knn-ovr logreg svm random-forest voting stacking mlknn majority".split()  # noqa: SIM905
 EMBEDDINGS = ["term-weighting", "doc2vec-500", "hdp-bow", "lda", "word2vec"]
@@ -94,17 +94,17 @@ def test_transfer_changes_no_fitted_state(holdout):
 def test_no_patient_is_on_two_sides_not_even_in_doc2vec(holdout, monkeypatch, enough):
     trained_on, embed = [], features.embed
 
-    def spy(cohorts, fit_rows, unlabelled, **arguments):
-        notes, documents = cohorts[0].notes, cohorts[0].documents
+    def spy(note_sets, fit_rows, unlabelled, **arguments):
+        notes, documents = note_sets[0].notes, note_sets[0].documents
         assert len(unlabelled)
         assert (len(fit_rows) == 0) == (enough == 1)
         trained_on.extend(
             [*notes.patient_id.iloc[unlabelled], *documents.patient_id.iloc[fit_rows]]
         )
-        return embed(cohorts=cohorts, fit_rows=fit_rows, unlabelled=unlabelled, **arguments)
+        return embed(note_sets=note_sets, fit_rows=fit_rows, unlabelled=unlabelled, **arguments)
 
     monkeypatch.setattr(features, "embed", spy)
-    monkeypatch.setattr(features, "ENOUGH_UNLABELLED", enough)
+    monkeypatch.setattr(feature_plan, "ENOUGH_UNLABELLED", enough)
     done = holdout(embeddings=["doc2vec"])
     documents = done.documents
     assert not done.problems
