@@ -66,3 +66,26 @@ def test_a_date_that_cannot_be(read, cell):
 def test_day_numbers_keep_their_order(read):
     late, early, middle = read("45322.5", "-3", "10")
     assert early < middle < late
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["20240131143000", "202402011430", "2024020115", "20240202"],
+        ["202401311430", "20240201", "2024-02-02"],
+        ["20240131 1430", "20240131T1431", "20240131143200.5", "20240131153300+0100"],
+        ["20240131.0", "20240201.0"],
+        ["31012024", "01022024"],
+        ["311299", "010200"],
+        ["999999999", "1706711400"],
+    ],
+)
+def test_compact_times_of_any_length_are_in_order(read, cells):
+    found = read(*cells)
+    assert found == sorted(set(found))
+
+
+@pytest.mark.parametrize("cells", [["1706711400000", "1706797800"], ["1706711400", "45323"]])
+def test_numbers_in_different_units(read, cells):
+    with pytest.raises(InputError, match=r"row 3, column 'time'.*different units"):
+        read(*cells)

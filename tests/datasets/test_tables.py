@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from icdbench.datasets.columns import Columns
 from icdbench.datasets.formats import delimited
 from icdbench.datasets.settings import DataSettings
-from icdbench.datasets.tables import read_table
+from icdbench.datasets.tables import read_sheet, read_table
 from icdbench.errors import InputError
 
 CLEAN = 'case_id,text,I50\n007,"fièvre, ""high""",0.5\n008,NA,\n'
@@ -122,3 +123,21 @@ def test_control_characters_do_not_hide_a_closing_quote(read):
     rows = ["garbled " * 40 + "x" * (n % 17) + "\x00\x1a" for n in range(20_000)]
     content = "case_id,text\n" + "".join(f'{n},"{row}"\n' for n, row in enumerate(rows))
     assert [text.split() for text in read(content)["text"]] == [row.split() for row in rows]
+
+
+def test_cells_that_are_not_wanted_are_not_decoded(tmp_path, capfd):
+    path = tmp_path / "sheet.csv"
+    path.write_bytes("item;évidence;verdict\n \na1;fièvre;T\n".encode("cp1252"))
+    assert read_sheet(path, Columns.named(["item", "verdict"]))["verdict"].tolist() == ["T"]
+    assert not capfd.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_the_caller_says_how_to_name_an_encoding(tmp_path, name, encoding):
+    content = '{"text": "fièvre"}\n' if name == "t.jsonl" else "text\nfièvre\n"
+    (tmp_path / name).write_bytes(content.encode(encoding))
+    columns = Columns.named(["text"])
+    with pytest.raises(InputError, match="as in --encoding cp1252"):
+        read_sheet(tmp_path / name, columns, encoding_option="--encoding ")
+    assert read_sheet(tmp_path / name, columns, encoding)["text"].tolist() == ["fièvre"]

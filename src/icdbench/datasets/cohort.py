@@ -15,8 +15,9 @@ from icdbench.datasets.admissions import admission_facts
 from icdbench.datasets.diagnoses import SYSTEMS
 from icdbench.datasets.filters import Funnel, Mask, filter_encounters, filter_notes
 from icdbench.datasets.layouts import Layout, detect
+from icdbench.datasets.reading import describe_reading
 from icdbench.datasets.settings import CohortSettings, DataSettings
-from icdbench.datasets.source import Source, ranks
+from icdbench.datasets.source import NO_ID, Source, ranks
 
 
 @dataclass(frozen=True, repr=False)  # the default repr would print notes and ids
@@ -41,6 +42,9 @@ class Cohort:
     facts
         Aggregates: ``counts`` and, where the source has encounters, ``admissions_per_patient``
         and ``group_mismatches``.
+    reading
+        One line on what was read, how it was joined and what was left out. It names files and
+        columns, and holds no id or text.
     """
 
     text: pa.ChunkedArray
@@ -49,16 +53,44 @@ class Cohort:
     codes: pd.DataFrame
     funnel: list[dict[str, Any]]
     facts: dict[str, Any]
+    reading: str
 
 
 def load_cohort(path: Path | str | Layout, data: DataSettings, cohort: CohortSettings) -> Cohort:
-    """Read the source at `path`, whatever its layout, and apply the cohort's filters."""
+    """Read coded notes, whatever their layout, and apply the cohort's filters.
+
+    Parameters
+    ----------
+    path
+        A file or folder, or its layout.
+    data
+        How to read it.
+    cohort
+        Which notes to keep, and what one document is.
+
+    Returns
+    -------
+    Cohort
+        Its documents go by patient and time, so that splits do not depend on the order of rows.
+    """
     return _load(path, data, cohort, labelled=True)
 
 
 def read_notes(path: Path | str | Layout, data: DataSettings, cohort: CohortSettings) -> Cohort:
-    """Like `load_cohort`, for notes that have no codes yet. A table needs only ``text``."""
-    return _load(path, data, cohort, labelled=False)
+    """Read notes to be scored. A table needs only ``text``.
+
+    Parameters
+    ----------
+    path, data, cohort
+        As in `load_cohort`, but empty notes and those with no code or patient are kept.
+
+    Returns
+    -------
+    Cohort
+        Its documents are in the file's order. An id that the file lacks is empty, save that
+        ``document_id`` is then the note's number.
+    """
+    return _load(path, data, cohort.model_copy(update={"drop_empty": False}), labelled=False)
 
 
 def _load(
@@ -90,7 +122,7 @@ def _load(
             "Check the codes; cohort.require_codes=any takes either ICD version.",
         )
 
-    rows, document = _arrange(source, funnel.kept, owner, settings.unit)
+    rows, document = _arrange(source, funnel.kept, owner, settings.unit, labelled)
     firsts = rows[np.flatnonzero(np.diff(document, prepend=-1))]
     documents = _documents(source, firsts, rows, document, settings.unit)
     dropped = np.flatnonzero(usable & ~funnel.kept)
@@ -98,12 +130,20 @@ def _load(
     notes = source.notes[["note_id", "patient_id", "group"]].take(rows).reset_index(drop=True)
     notes["document"] = np.append(document, np.full(len(dropped), -1))
     text = texts.move(source.text, rows)
+    reading = describe_reading(layout, source, funnel.steps)
 
     facts: dict[str, Any] = {"counts": counts}
     if source.has_encounters:
         facts |= admission_facts(source, documents["patient_id"])
     codes = _document_codes(codes, owner[firsts])
-    return Cohort(text, notes, documents, codes, funnel.steps, facts)
+    documents["document_id"] = documents["document_id"].str.replace(NO_ID, "")
+    for table, name in (
+        (documents, "patient_id"),
+        (documents, "encounter_id"),
+        (notes, "patient_id"),
+    ):
+        table[name] = table[name].mask(table[name].str.startswith(NO_ID), "")
+    return Cohort(text, notes, documents, codes, funnel.steps, facts, reading)
 
 
 def _owners(
@@ -120,15 +160,17 @@ def _owners(
     return owner[source.notes["encounter"]], codes.drop_duplicates()
 
 
-def _arrange(source: Source, kept: Mask, owner: NDArray, unit: str) -> tuple[NDArray, NDArray]:
-    """The kept notes in their final order, and the document of each.
-
-    Documents go by patient and time, so that splits do not depend on the order of a file's rows.
-    """
+def _arrange(
+    source: Source, kept: Mask, owner: NDArray, unit: str, by_patient: bool
+) -> tuple[NDArray, NDArray]:
+    """The kept notes in their final order, and the document of each."""
     notes = source.notes.loc[kept, ["patient_id", "order"]]
     member = notes.index.to_numpy() if unit == "note" else owner[kept]
-    began = notes["order"].groupby(member).transform("min")
-    order = np.argsort(ranks(notes["patient_id"], began, notes["order"]))
+    if by_patient:
+        began = notes["order"].groupby(member).transform("min")
+        order = np.argsort(ranks(notes["patient_id"], began, notes["order"]))
+    else:
+        order = np.lexsort((notes["order"], pd.factorize(member)[0]))
     return notes.index.to_numpy()[order], pd.factorize(member[order])[0]
 
 
@@ -139,7 +181,7 @@ def _documents(
     encounters = source.encounters.take(notes["encounter"]).reset_index(drop=True)
     patient, encounter = notes["patient_id"], encounters["encounter_id"]
     name = {"patient": patient, "encounter": encounter, "note": notes["note_id"]}[unit]
-    if name.duplicated().any():  # visits numbered from 1 for each patient
+    if name.str.removeprefix(NO_ID).duplicated().any():  # visits numbered from 1 for each patient
         name = patient + "/" + name
     elsewhere = (
         source.notes["encounter"].to_numpy()[rows] != notes["encounter"].to_numpy()[document]
@@ -150,8 +192,8 @@ def _documents(
         "patient_id": patient,
         "encounter_id": encounter.mask(several, ""),
     }
-    described = [notes[["group", "split"]], encounters[["age", "sex", "ethnicity"]]]
-    return pd.concat([pd.DataFrame(named), *described], axis=1)
+    described = notes[["group", "split"]].join(encounters[["age", "sex", "ethnicity"]])
+    return pd.DataFrame(named).join(described)
 
 
 def _document_codes(codes: pd.DataFrame, owners: NDArray) -> pd.DataFrame:

@@ -14,11 +14,21 @@ from icdbench.datasets.tables import Sheet
 TIME = "datetime64[us]"  # nanoseconds cannot span MIMIC's shifted birth dates
 DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:[T, :]+(?P<clock>\d{1,2}:\d\d.*))?$"
 ORDERS = ("dmy", "mdy", "ymd")
+# HL7's 20240131143000, of which the end may be left off.
+COMPACT = r"(?:1[89]|2[0-2])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d\d){0,3}"
 NOT_A_DATE = "not a date, or not in the order of the others. Write it like 2024-01-31 14:30."
 
 
 def times(sheet: Sheet, name: str, date_order: str = "auto") -> pd.Series:
-    """A column of times, in UTC where they have a zone; NaT where a cell is empty."""
+    """A column of times, in UTC where they have a zone; NaT where a cell is empty.
+
+    Parameters
+    ----------
+    sheet, name
+        The table and the column.
+    date_order
+        One of `ORDERS`, or ``auto`` for the only one that fits.
+    """
     cells = without_missing(sheet[name])
     given = cells != ""
     try:
@@ -26,13 +36,11 @@ def times(sheet: Sheet, name: str, date_order: str = "auto") -> pd.Series:
     except pa.ArrowInvalid:
         pass  # not plain ISO throughout
 
-    # Day numbers, a spreadsheet's serials and Unix times all sort as they are. 20240131 is a date.
-    if cells[given].str.fullmatch(r"-?(?:\d{1,7}|\d{9,18})(?:[.,]\d+)?").all():
-        numbers = cells.where(given).str.replace(",", ".").astype(float)
-        return pd.to_datetime(numbers.rank(method="dense"), unit="s").astype(TIME)
+    if _are_counts(cells[given]):
+        return _counted_times(sheet, name, cells.where(given))
 
     cells = cells.str.replace("[\u00a0\u202f]", " ", regex=True)
-    cells = cells.str.replace(r"^(\d{8})T?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4", regex=True)  # HL7
+    cells = _with_colons(cells)
     split = pc.extract_regex(pa.array(cells), DAY_AND_CLOCK)
     parts = pa.Table.from_struct_array(split).to_pandas()
     which, clocks = pd.factorize(parts["clock"].str.replace(r"[.,]\d+", "", regex=True))
@@ -43,6 +51,42 @@ def times(sheet: Sheet, name: str, date_order: str = "auto") -> pd.Series:
     return found
 
 
+def _are_counts(cells: pd.Series) -> bool:
+    """Whether these are day numbers, a spreadsheet's serials or Unix times, rather than dates."""
+    if not cells.str.fullmatch(r"-?\d{1,19}(?:[.,]\d+)?").all():
+        return False
+    whole = cells.str.replace(r"[.,]\d+", "", regex=True)
+    digits, compact = whole.str.len(), whole.str.fullmatch(COMPACT)
+    if compact.all() or (digits == 8).any() or (compact & (digits > 10)).any():
+        return False
+    # 310124 is a date. So is 10224 beside it, which lost a zero and will be refused.
+    if (digits == 6).any() and digits.between(5, 6).all():
+        days = whole.str.zfill(6).unique()
+        return not any(all(_day(day, order) for day in days) for order in ("dmy", "mdy"))
+    return True
+
+
+def _counted_times(sheet: Sheet, name: str, cells: pd.Series) -> pd.Series:
+    """Times in the order of numbers, whatever these count."""
+    numbers = cells.str.replace(",", ".").astype(float)
+    if numbers.max() > 1e8:
+        sheet.refuse(
+            numbers < numbers.max() / 100,
+            name,
+            "this number is far smaller than others, so they count in different units, such as "
+            "days, seconds and milliseconds. Write every time like 2024-01-31 14:30.",
+        )
+    return pd.to_datetime(numbers.rank(method="dense"), unit="s").astype(TIME)
+
+
+def _with_colons(cells: pd.Series) -> pd.Series:
+    """Write the clock of 20240131143000, 202401311430 and 2024013114 as clocks are written."""
+    cells = cells.str.replace(r"^(\d{5,14})\.0$", r"\1", regex=True)
+    cells = cells.str.replace(r"^(\d{8})[T _]?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4", regex=True)
+    cells = cells.str.replace(r"^(\d{8})[T _]?(\d\d)(\d\d)", r"\1 \2:\3", regex=True)
+    return cells.str.replace(r"^(\d{8})T?(\d\d)($|[Z+-])", r"\1 \2:00\3", regex=True)
+
+
 def _days(sheet: Sheet, name: str, cells: pd.Series, date_order: str) -> np.ndarray:
     """The days under the one order of day, month and year that reads the most of them."""
     which, days = pd.factorize(cells)
@@ -50,10 +94,11 @@ def _days(sheet: Sheet, name: str, cells: pd.Series, date_order: str) -> np.ndar
         np.array([_day(day, order) for day in days], dtype=TIME)
         for order in (ORDERS if date_order == "auto" else [date_order])
     ]
-    best, *others = sorted(readings, key=lambda reading: np.isnat(reading).sum())
+    readings.sort(key=lambda reading: np.isnat(reading).sum())
+    best = readings[0]
     if np.isnat(best[days != ""]).any():
         return best[which]
-    for other in others:
+    for other in readings[1:]:
         if (np.isnat(other) == np.isnat(best)).all():
             sheet.refuse(
                 ((other != best) & ~np.isnat(best))[which],
@@ -69,7 +114,10 @@ def _day(cell: str, order: str) -> datetime | None:
     if len(words) == 4 and words[0].isalpha():
         del words[0]  # the day of the week
     if len(words) == 1:
-        formats = ["%Y%m%d"] if len(words[0]) == 8 else []
+        digits = words[0]
+        stated = "".join(f"%{part}" for part in order)
+        by_length = {8: ["%Y%m%d", stated.replace("y", "Y")], 6: [stated]}
+        formats = by_length.get(len(digits), [])
     elif any(word.isalpha() for word in words):
         formats = ["%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y"]
         words = [word[:3] if word.isalpha() else word for word in words]

@@ -10,6 +10,7 @@ from icdbench.datasets.source import Source, funnel_step
 from icdbench.errors import InputError
 
 Mask = NDArray[np.bool_]
+FIRST_ADMISSION = {"admission": "First admission", "with-notes": "First admission with notes"}
 
 
 class Funnel:
@@ -23,9 +24,21 @@ class Funnel:
             raise self._nothing_left("Check cohort.category and the data set's name.")
 
     def patients(self, notes: Mask) -> int:
+        """The number of patients among the `notes`."""
         return int(np.count_nonzero(np.bincount(self._patient[notes])))
 
     def keep(self, notes: Mask, step: str, description: str, fix: str = "") -> None:
+        """Keep only some notes.
+
+        Parameters
+        ----------
+        notes
+            Which notes pass.
+        step, description
+            The step's name, and what it keeps.
+        fix
+            Advice for the error if no note is left.
+        """
         self.kept = self.kept & notes
         count = int(self.kept.sum())
         self.steps.append(funnel_step(step, description, count, self.patients(self.kept)))
@@ -33,11 +46,11 @@ class Funnel:
             raise self._nothing_left(fix)
 
     def _nothing_left(self, fix: str) -> InputError:
-        *earlier, last = self.steps
-        if not earlier:
+        if len(self.steps) == 1:
             return InputError("The data hold no notes. Check the path.")
+        before, last = self.steps[-2:]
         return InputError(
-            f'The step "{last["description"]}" leaves none of {earlier[-1]["notes"]:,} notes. {fix}'
+            f'The step "{last["description"]}" leaves none of {before["notes"]:,} notes. {fix}'
         )
 
 
@@ -50,7 +63,15 @@ def earliest(encounters: pd.DataFrame, among: Mask | None = None) -> Mask:
 def filter_encounters(
     source: Source, settings: CohortSettings, funnel: Funnel, counts: dict[str, int]
 ) -> Mask:
-    """Keep the notes of eligible encounters, and return which encounters those are."""
+    """Keep the notes of eligible encounters, and return which encounters those are.
+
+    Parameters
+    ----------
+    source, settings
+        What was read, and the filters to apply.
+    funnel, counts
+        Both are added to.
+    """
     encounters, of_note = source.encounters, source.notes["encounter"].to_numpy()
     linked = of_note >= 0
     if not linked.all():
@@ -81,19 +102,26 @@ def filter_encounters(
             counts[f"notes_first_{name}"] = int(notes.sum())
             counts[f"patients_first_{name}"] = funnel.patients(notes)
         eligible = eligible & readings[settings.first]
-        funnel.keep(
-            eligible[of_note],
-            "first_admission",
-            "First admission" + " with notes" * (settings.first == "with-notes"),
-            "Set cohort.first=with-notes.",
-        )
+        description = FIRST_ADMISSION[settings.first]
+        fix = "Set cohort.first=with-notes."
+        funnel.keep(eligible[of_note], "first_admission", description, fix)
     return eligible
 
 
 def filter_notes(source: Source, settings: CohortSettings, funnel: Funnel) -> None:
-    """Drop notes that no model should see: empty, flagged as wrong, or entered twice."""
-    if settings.drop_empty and not (filled := texts.has_words(source.text, 1))[funnel.kept].all():
-        funnel.keep(filled, "empty", "Not empty", "Check which column holds the text.")
+    """Drop notes that no model should see: empty, flagged as wrong, or entered twice.
+
+    Parameters
+    ----------
+    source, settings
+        What was read, and the filters to apply.
+    funnel
+        Gets a step for each filter.
+    """
+    if settings.drop_empty:
+        filled = texts.has_words(source.text, 1)
+        if not filled[funnel.kept].all():
+            funnel.keep(filled, "empty", "Not empty", "Check which column holds the text.")
 
     wrong = source.notes["error"].to_numpy()
     if settings.drop_errors and wrong.any():

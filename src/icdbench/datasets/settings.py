@@ -32,28 +32,53 @@ class DataSettings(Settings):
     Attributes
     ----------
     columns
-        A plain table's own header for each of `COLUMNS` that it names otherwise.
+        A plain table's own header for each of `COLUMNS` that it names otherwise. ``codes`` may
+        have a list of headers. An empty header says that the table has no such column.
     code_system
         The system of codes that have no ``icd_version``. ``auto`` accepts codes that can be of
         one system alone; ``none`` takes labels as they are.
+    encoding
+        The encoding of text files.
+    ids
+        ``checked`` refuses ids that seem damaged, and joins those that differ only in case or
+        padding. ``exact`` trusts them as they are written.
     date_order
         How to read dates such as 01/02/2024. ``auto`` accepts those that have one reading.
     language
         Which of CodiEsp's texts to read.
     """
 
-    columns: dict[str, str] = Field(default_factory=dict)
+    columns: dict[str, str | list[str]] = Field(default_factory=dict)
     code_system: Literal["auto", "icd9", "icd10", "none"] = "auto"
     encoding: str = "utf-8"
+    ids: Literal["checked", "exact"] = "checked"
     date_order: Literal["auto", "dmy", "mdy", "ymd"] = "auto"
     language: Literal["en", "es"] = "en"
 
+    def header(self, name: str) -> str:
+        """The header of the column `name`, which is not ``codes``; empty if there is none."""
+        header = self.columns.get(name, name)
+        return header if isinstance(header, str) else header[0]
+
+    @property
+    def named_codes(self) -> str | list[str]:
+        """What `columns` gives for the codes, under either of their names; empty if nothing."""
+        return self.columns.get("codes", self.columns.get("code", ""))
+
+    @property
+    def code_headers(self) -> list[str]:
+        """The headers in `named_codes`."""
+        named = self.named_codes
+        return list(filter(None, [named] if isinstance(named, str) else named))
+
     @field_validator("columns")
     @classmethod
-    def _known_columns(cls, columns: dict[str, str]) -> dict[str, str]:
-        for name in columns:
+    def _known_columns(cls, columns: dict[str, str | list[str]]) -> dict[str, str | list[str]]:
+        for name, header in columns.items():
             if name not in COLUMNS:
                 raise unknown("column", name, COLUMNS)
+            if isinstance(header, list) and len(header) != 1 and name not in ("codes", "code"):
+                raise ValueError(f"'{name}' takes one header. Only codes can have several")
         return columns
 
     @field_validator("encoding")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from icdbench.datasets.columns import Columns
+from icdbench.datasets.columns import POSITION, Columns
 from icdbench.datasets.formats.common import TEXT
 from icdbench.datasets.settings import MAX_NOTE_BYTES
-from icdbench.datasets.tables import Sheet, read_batches
+from icdbench.datasets.tables import ENCODING_OPTION, Paths, Sheet, read_batches
 from icdbench.datasets.texts import byte_lengths
 
 OLDEST = 90  # stands for any age over 89
+NO_ID = "\x1e"  # begins what stands in for an id that the source lacks. It is never shown as one
 
 
 @dataclass
@@ -37,8 +37,13 @@ class Source:
         ``encounter``, ``code``, ``version``.
     funnel
         The steps taken while reading.
+    counts
+        What else was left out or is worth knowing. Each name, with spaces for its underscores,
+        is shown to the user.
     has_encounters
         False where each note stands for its own encounter.
+    reading
+        Sentences on what was read and how it was joined, if the layout's usual ones will not do.
     """
 
     text: list[pa.Array]
@@ -48,13 +53,16 @@ class Source:
     funnel: list[dict[str, Any]]
     counts: dict[str, int] = field(default_factory=dict)
     has_encounters: bool = True
+    reading: str = ""
 
 
 def funnel_step(step: str, description: str, notes: int, patients: int) -> dict[str, Any]:
+    """The record of a `step`: its `description`, and the `notes` and `patients` that it leaves."""
     return {"step": step, "description": description, "notes": notes, "patients": patients}
 
 
 def no_codes() -> pd.DataFrame:
+    """The `Source.codes` of notes that have none."""
     empty = pd.DataFrame(columns=["encounter", "code", "version"])
     return empty.astype({"encounter": int, "code": "str", "version": int})
 
@@ -81,6 +89,8 @@ class Selection(NamedTuple):
 
 
 def in_category(category: str) -> Selection:
+    """Keep the notes of `category`, or all of them if the table has no categories."""
+
     def keeps(batch: pa.Table) -> pa.ChunkedArray:
         if "category" not in batch.column_names:
             return pa.repeat(True, len(batch))
@@ -90,17 +100,38 @@ def in_category(category: str) -> Selection:
 
 
 def stream_notes(
-    path: Path, columns: Columns, encoding: str, patient: str, selections: Sequence[Selection]
+    path: Paths, columns: Columns, encoding: str, patient: str, selections: Sequence[Selection]
 ) -> tuple[Sheet, list[pa.Array], list[dict[str, Any]]]:
-    """Read a file of notes: its other columns, its text, and the funnel so far."""
-    steps = [("all", "All notes"), *((s.step, s.description) for s in selections)]
+    """Read a table of notes.
+
+    Parameters
+    ----------
+    path, columns, encoding
+        As in `read_sheet`.
+    patient
+        The column by which patients are counted.
+    selections
+        The filters to apply on the way.
+
+    Returns
+    -------
+    sheet
+        The columns other than the text, with `POSITION`.
+    text
+        The notes, in chunks.
+    funnel
+        The steps so far.
+    """
+    steps = [("all", "All notes")] + [(each.step, each.description) for each in selections]
     notes = [0] * len(steps)
     patients: list[list[pa.Array]] = [[] for _ in steps]
     kept, text = [], []
-    for batch in read_batches(path, columns, encoding):
-        for number, selection in enumerate([None, *selections]):
-            if selection is not None:
-                batch = batch.filter(selection.keeps(batch))
+    option = ENCODING_OPTION if columns.settable else ""
+    for batch in read_batches(path, columns, encoding, option):
+        batch = batch.append_column(POSITION, [notes[0] + np.arange(len(batch))])
+        for number in range(len(steps)):
+            if number:
+                batch = batch.filter(selections[number - 1].keeps(batch))
             notes[number] += len(batch)
             if patient in batch.column_names:
                 patients[number].append(pc.unique(batch[patient]))
@@ -113,10 +144,10 @@ def stream_notes(
         "text",
         f"the note is over the limit of {MAX_NOTE_BYTES:,} bytes. Split it into several rows.",
     )
-    funnel = [
-        funnel_step(*step, count, _distinct(ids) if patient in sheet else count)
-        for step, count, ids in zip(steps, notes, patients, strict=True)
-    ]
+    funnel = []
+    for (step, description), count, ids in zip(steps, notes, patients, strict=True):
+        distinct = _distinct(ids) if patient in sheet else count
+        funnel.append(funnel_step(step, description, count, distinct))
     return sheet, text, funnel
 
 

@@ -1,14 +1,78 @@
 """The files of a plain table."""
 
+import re
 from pathlib import Path
 
-from icdbench.datasets.file_names import Files, format_of, only, tables_named
+from icdbench.datasets.file_names import Files, format_of, only
+from icdbench.errors import InputError
+
+TABLES = {"notes": "notes", "diagnoses": "diagnos[ei]s"}  # and the word in the name of a file of it
+# What a part's name has beside the table's: a number or a date.
+_OF_A_PART = re.compile(
+    r"\d+|part|pt|batch|chunk|page|file|of|to|q|h|fy|cont(?:inued)?|jan(?:uary)?|feb(?:ruary)?"
+    r"|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?"
+)
+_OF_NO_PART = {"old", "bak", "backup", "copy", "orig", "original", "readme", "dictionary", "schema"}
 
 
 def find_table(path: Path) -> Files:
+    """The files of the plain table at `path`, which is a file or a folder; none if it is not one.
+
+    The roles are ``notes`` and ``diagnoses``, and for further parts ``notes 2`` and so on.
+    """
     if not path.is_dir():
         return {"notes": path} if format_of(path) else {}
-    found = {role: tables_named(role, path) for role in ("notes", "diagnoses")}
-    if not found["notes"]:
-        return {}
-    return {role: only(paths, path) for role, paths in found.items() if paths}
+    # Spreadsheets and macOS leave hidden files beside the real ones.
+    paths = [file for file in path.iterdir() if format_of(file) and file.name[0] not in ".~"]
+    paths.sort(key=_natural_order)
+    files = {}
+    for table in TABLES:
+        parts = [file for file in paths if _is_part(file, table)]
+        if table == "notes" and not parts:
+            return {}
+        for file in parts:
+            only([other for other in parts if _stem(other) == _stem(file)], path)
+        for number, file in enumerate(parts, start=1):
+            files[table if number == 1 else f"{table} {number}"] = file
+    for file in paths:
+        if file not in files.values():
+            _refuse_namesake(file, files)
+    return files
+
+
+def parts_of(table: str, files: Files) -> list[Path]:
+    """The `files` that hold the `table`, which is ``notes`` or ``diagnoses``, in order."""
+    return [path for role, path in files.items() if role.partition(" ")[0] == table]
+
+
+def _stem(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).stem
+
+
+def _words(path: Path) -> list[str]:
+    return re.findall(r"\d+|[^\W\d_]+", _stem(path))
+
+
+def _natural_order(path: Path) -> tuple[list[str], str]:
+    return [word.zfill(20) if word.isdigit() else word for word in _words(path)], path.name
+
+
+def _is_part(path: Path, table: str) -> bool:
+    others = [word for word in _words(path) if word != table]
+    return table in _words(path) and all(map(_OF_A_PART.fullmatch, others))
+
+
+def _refuse_namesake(path: Path, files: Files) -> None:
+    """A file such as notes_icu.csv may hold more of the table, or another version of it."""
+    words = _words(path)
+    for table, word in TABLES.items():
+        if table in files and re.search(word, _stem(path)) and not _OF_NO_PART.intersection(words):
+            free = len(parts_of(table, files)) + 1
+            while any(_stem(file) == f"{table}_{free}" for file in files.values()):
+                free += 1
+            name = f"{table}_{free}{path.name[len(_stem(path)) :]}"
+            raise InputError(
+                f"{path.parent} holds {path.name} beside {files[table].name}. If it has more rows "
+                f"of that table, rename it {name}. If not, move it to another folder."
+            )

@@ -22,6 +22,7 @@ def release_memory() -> None:
 
 
 def byte_lengths(chunks: list[pa.Array]) -> NDArray[np.int64]:
+    """The size of each note in `chunks`."""
     return pc.binary_length(pa.chunked_array(chunks, TEXT)).to_numpy()
 
 
@@ -31,13 +32,32 @@ def has_words(chunks: list[pa.Array], count: int) -> NDArray[np.bool_]:
     return pc.match_substring_regex(pa.chunked_array(chunks, TEXT), pattern).to_numpy()
 
 
-def repeats(chunks: list[pa.Array], rows: NDArray, keys: NDArray) -> NDArray[np.intp]:
-    """Those of `rows` whose key and text are the same as an earlier one's, in the order given."""
+def originals(chunks: list[pa.Array], rows: NDArray, keys: NDArray) -> NDArray[np.intp]:
+    """For each of `rows`, the first of them that has the same key and text.
+
+    Parameters
+    ----------
+    chunks
+        The notes.
+    rows
+        The notes to compare, in the order that decides which is first.
+    keys
+        A number for every note in `chunks`.
+    """
     notes = pd.DataFrame({"key": keys[rows], "length": byte_lengths(chunks)[rows]}, index=rows)
-    suspects = notes[notes.duplicated(keep=False)]  # few: only their text is looked at
+    suspect = notes.duplicated(keep=False).to_numpy()  # few: only their text is looked at
+    suspects = notes[suspect]
     text = pa.chunked_array(chunks, TEXT)
     digests = [xxh3_128_digest(text[row].as_buffer()) for row in suspects.index.tolist()]
-    return suspects.index[suspects.assign(digest=digests).duplicated()].to_numpy()
+    alike = suspects.assign(digest=digests, row=suspects.index).groupby(["key", "digest"])
+    first = np.array(rows, dtype=np.intp)
+    first[suspect] = alike["row"].transform("first")
+    return first
+
+
+def repeats(chunks: list[pa.Array], rows: NDArray, keys: NDArray) -> NDArray[np.intp]:
+    """Those of `rows` that are not their own `originals`, which explains `chunks` and `keys`."""
+    return rows[originals(chunks, rows, keys) != rows]
 
 
 def move(chunks: list[pa.Array], rows: NDArray) -> pa.ChunkedArray:
@@ -57,7 +77,7 @@ def move(chunks: list[pa.Array], rows: NDArray) -> pa.ChunkedArray:
     _deal(chunks, lengths, destination, buffer, offsets[firsts])
 
     moved = []
-    for first, last in pairwise([*firsts, len(rows)]):
+    for first, last in pairwise(np.append(firsts, len(rows))):
         stretch, wanted = buffer[offsets[first] : offsets[last]], rows[first:last]
         arrived = np.sort(wanted)
         stretch[:] = _bytes(_view(stretch, lengths[arrived]).take(np.searchsorted(arrived, wanted)))

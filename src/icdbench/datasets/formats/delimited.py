@@ -1,161 +1,185 @@
 """CSV and its relatives, a block at a time.
 
 The blocks are cut here. pyarrow's streaming reader scans each byte twice, loses the LF of a CRLF
-at a block's edge inside a note, and lets a quote that is never closed swallow the rest of a file.
+at a block's edge inside a note, and lets a stray quote swallow the rows that follow it.
 """
 
-import codecs
 import csv
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from icdbench.datasets.columns import HEADER_SEARCH_ROWS, ROW, Columns
-from icdbench.datasets.formats.common import TEXT, open_bytes
+from icdbench.datasets.formats.common import TEXT, open_as_utf8
+from icdbench.datasets.formats.quotes import Dialect, UnclearQuoteError
 from icdbench.datasets.settings import MAX_NOTE_BYTES
 from icdbench.errors import InputError
 
 SEPARATORS = ",\t;|"
 BLOCK_BYTES = 2**22
 HEAD_BYTES = 120_000  # under the csv module's limit on a field
-# Each block gets a last row of these. It comes back as a row only if the block ends outside quotes.
-LAST_CELL = "\x1eend\x1e"
+LINE = re.compile(rb"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
+HOW_TO_QUOTE = "put quotes around its whole cell, and double each quote inside"
 
 
 def batches(path: Path, columns: Columns, encoding: str) -> Iterator[pa.Table]:
-    with open_bytes(path) as file:
-        stream = file
-        if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
-            stream = pa.transcoding_input_stream(pa.PythonFile(file, mode="r"), encoding, "utf-8")
-        lines = stream.read(HEAD_BYTES).splitlines(keepends=True)
+    """Stream the wanted `columns` of the file at `path`, which is in `encoding`."""
+    with open_as_utf8(path, encoding) as stream:
+        lines = LINE.findall(stream.read(HEAD_BYTES))
         above, separator, header = _find_header(lines, columns, path)
-        parser = _Parser(path, separator, len(header), columns.locate(header, path), above)
+        newline = b"\r" if lines[above - 1].endswith(b"\r") else b"\n"
+        dialect = Dialect(separator.encode(), newline, len(header))
+        parser = _Parser(path, dialect, columns.locate(header, path), columns.keep_blank, above)
+        try:
+            yield from _parse_blocks(b"".join(lines[above:]), stream, parser)
+        except UnclearQuoteError as unclear:
+            raise parser.error(
+                unclear.rows_before + 1,
+                "a quote opens here and the next one is lines below, so the lines between could "
+                f"be one cell or several rows. Where a quote is part of a note, {HOW_TO_QUOTE}; "
+                "or export the table as Parquet, JSON Lines or a workbook.",
+            ) from None
 
-        pending = b"".join(lines[above:])
-        while more := stream.read(BLOCK_BYTES):
-            pending += more
-            for end in _likely_row_ends(pending):
-                if (table := parser.parse(memoryview(pending)[:end])) is not None:
-                    yield table
-                    pending = pending[end:]
-                    break
-            else:
-                if len(pending) > 3 * MAX_NOTE_BYTES:
-                    raise InputError(
-                        f"{path.name}, row {parser.open_row}: a quote is never closed, or a note "
-                        f"is over the limit of {MAX_NOTE_BYTES:,} bytes. Close it, or split it."
-                    )
-        if (table := parser.parse(memoryview(pending + b"\n"))) is None:
-            raise InputError(
-                f"{path.name}, row {parser.open_row}: a quote is never closed, so the file may be "
-                "cut short. Fetch it again, or close the quote."
+
+def _parse_blocks(pending: bytes, stream: pa.NativeFile, parser: "_Parser") -> Iterator[pa.Table]:
+    following = stream.read(BLOCK_BYTES)
+    at_end = False
+    while not at_end:
+        overlong = len(pending) > MAX_NOTE_BYTES
+        pending += following
+        following = stream.read(BLOCK_BYTES)
+        at_end = not following
+        if at_end:
+            pending = pending.rstrip(b"\r\n")
+            if not pending:
+                return
+            pending += parser.dialect.newline
+        rows, pending = parser.dialect.whole_rows(pending, complete=at_end or overlong)
+        if rows:
+            yield parser.parse(rows)
+        if at_end and pending:
+            raise parser.error(
+                1,
+                "a quote is never closed. If the file was cut short, fetch it again. "
+                f"If the quote is part of a note, {HOW_TO_QUOTE}.",
             )
-        yield table
+        if overlong and len(pending) > 3 * MAX_NOTE_BYTES:
+            raise parser.error(
+                1,
+                "a quote is never closed, or a note is over the limit of "
+                f"{MAX_NOTE_BYTES:,} bytes. Close it, or split it.",
+            )
 
 
 def _find_header(lines: list[bytes], columns: Columns, path: Path) -> tuple[int, str, list[str]]:
     """The number of lines down to the header, the separator, and the header's cells."""
+    top = [line.decode("utf-8-sig", errors="replace") for line in lines[:HEADER_SEARCH_ROWS]]
     tried: list[list[str]] = []
-    for number, line in enumerate(lines[:HEADER_SEARCH_ROWS], start=1):
-        text = line.decode("utf-8-sig")
-        if "\x00" in text:
-            raise UnicodeError
-        splits = {
-            mark: next(csv.reader([text], delimiter=mark, skipinitialspace=True), [])
-            for mark in SEPARATORS
-        }
+    for number, line in enumerate(top, start=1):
+        splits = {}
+        for mark in SEPARATORS:
+            splits[mark] = next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])
         tried += splits.values()
-        if fitting := [mark for mark in SEPARATORS if columns.fit(splits[mark])]:
+        fitting = [mark for mark in SEPARATORS if columns.fit(splits[mark])]
+        if fitting:
             separator = max(fitting, key=lambda mark: len(splits[mark]))
             return number, separator, splits[separator]
+    if top and ("\x00" in top[0] or "\ufffd" in top[0]):
+        raise UnicodeError
     raise columns.not_found(path, tried)
-
-
-def _likely_row_ends(block: bytes) -> Iterator[int]:
-    """The last line end after an even number of quotes; then, for a stray quote, an odd number."""
-    newline = b"\n" if b"\n" in block or block.endswith(b"\r") else b"\r"
-    total = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')))
-    for parity in (0, 1):
-        quotes, end = total, len(block)
-        while (previous := block.rfind(newline, 0, end)) >= 0:
-            quotes -= block.count(b'"', previous, end)
-            end = previous
-            if quotes % 2 == parity:
-                yield end + 1
-                break
 
 
 @dataclass
 class _Parser:
     path: Path
-    separator: str
-    width: int
+    dialect: Dialect
     places: dict[str, int]
+    keep_blank: bool
     last_row: int
-    unfinished: int = 1
 
-    @property
-    def open_row(self) -> int:
-        """The row in which the last block that failed to parse had ended."""
-        return self.last_row + self.unfinished
+    def error(self, rows_on: int, problem: str) -> InputError:
+        """An error about the row that comes `rows_on` after those parsed so far."""
+        return InputError(f"{self.path.name}, row {self.last_row + rows_on}: {problem}")
 
-    def parse(self, lines: memoryview) -> pa.Table | None:
-        """The rows in `lines`, or None if they end inside quotes."""
-        block = b"".join([lines, self.separator.join([LAST_CELL] * self.width).encode(), b"\n"])
-        if not block.isascii():
-            block.decode()  # pyarrow would print a traceback for a ragged row that is not UTF-8
+    def parse(self, rows: memoryview | bytes) -> pa.Table:
+        if self.keep_blank and self.dialect.width == 1:
+            # Python's csv module ends lines so on Windows. It is no empty note.
+            rows = bytes(rows).replace(b"\r\r\n", b"\r\n")
         blank: list[int] = []
-        ragged: list[Any] = []
+        try:
+            table = self._read(rows)
+        except pa.ArrowInvalid:  # its message quotes the row, so it goes no further
+            blank = self._short_blank_rows(rows)
+            table = self._read(rows, lambda row: "skip")
+        count = len(table) + len(blank)
+        numbers = np.delete(np.arange(1, count + 1), np.array(blank, dtype=int) - 1)
+        cells = {name: table[str(place)] for name, place in self.places.items()}
+        wanted = pa.table({**cells, ROW: self.last_row + numbers})
+        self.last_row += count
+        try:
+            wanted.validate(full=True)
+        except pa.ArrowInvalid:
+            raise UnicodeError from None
+        if self.keep_blank and self.dialect.width > 1:
+            return wanted.filter(_has_any_cell(table))
+        return wanted
 
-        def on_ragged(row: Any) -> str:
-            if row.text.replace(self.separator, "").strip(' \t\r\n"\x1a'):
+    def _short_blank_rows(self, rows: memoryview | bytes) -> list[int]:
+        """The blank rows with the wrong number of cells. Any other such row is an error."""
+        blank = []
+        ragged = []
+
+        def note(row: Any) -> str:
+            if row.text.strip(self.dialect.separator.decode() + ' \t\r\n"\x1a'):
                 ragged.append(row)
                 return "error"
             blank.append(row.number)
             return "skip"
 
         try:
-            table = self._read(block, on_ragged)
-        except pa.ArrowInvalid:  # its message quotes the row, so it goes no further
+            # pyarrow would print a traceback for a ragged row that is not UTF-8.
+            self._read(str(rows, "utf-8", errors="replace").encode(), note)
+        except pa.ArrowInvalid:
             if not ragged:
                 raise
-            if LAST_CELL not in ragged[0].text:
-                raise self._ragged(ragged[0]) from None
-            self.unfinished = ragged[0].number
-            return None
-        count = len(table) + len(blank)
-        if table.column(0)[-1].as_py() != LAST_CELL:
-            self.unfinished = count
-            return None
-        rows = self.last_row + np.setdiff1d(np.arange(1, count), blank).astype(np.int64)
-        self.last_row, self.unfinished = self.last_row + count - 1, 1
-        return pa.table([*table.slice(0, len(rows)).columns, rows], names=[*self.places, ROW])
+            raise self.error(
+                ragged[0].number,
+                f"the header has {self.dialect.width} cells and this row "
+                f"{ragged[0].actual_columns}. Give each row all its cells, put quotes around a "
+                "cell that holds the separator or a line break, double each quote inside it, "
+                "and remove rows that are not data.",
+            ) from None
+        return blank
 
-    def _read(self, block: bytes, on_ragged: Any) -> pa.Table:
-        names = [str(place) for place in range(self.width)]
-        wanted = [names[place] for place in self.places.values()]
+    def _read(
+        self, rows: memoryview | bytes, on_ragged: Callable[[Any], str] | None = None
+    ) -> pa.Table:
+        names = [str(place) for place in range(self.dialect.width)]
+        taken = names if self.keep_blank else sorted({names[at] for at in self.places.values()})
         return arrow_csv.read_csv(
-            pa.BufferReader(block),
-            arrow_csv.ReadOptions(use_threads=False, block_size=len(block), column_names=names),
+            pa.BufferReader(rows),
+            arrow_csv.ReadOptions(use_threads=False, block_size=len(rows), column_names=names),
             arrow_csv.ParseOptions(
-                delimiter=self.separator,
+                delimiter=self.dialect.separator.decode(),
                 newlines_in_values=True,
                 ignore_empty_lines=False,  # they count towards row numbers
                 invalid_row_handler=on_ragged,
             ),
             arrow_csv.ConvertOptions(
-                include_columns=wanted, column_types=dict.fromkeys(wanted, TEXT), check_utf8=False
+                include_columns=taken, column_types=dict.fromkeys(taken, TEXT), check_utf8=False
             ),
         )
 
-    def _ragged(self, row: Any) -> InputError:
-        return InputError(
-            f"{self.path.name}, row {self.last_row + row.number}: the header has {self.width} "
-            f"cells and this row {row.actual_columns}. Put quotes around a cell that holds the "
-            "separator or a line break, and remove rows that are not data."
-        )
+
+def _has_any_cell(table: pa.Table) -> np.ndarray:
+    filled = np.zeros(len(table), dtype=bool)
+    for column in table.columns:
+        filled |= pc.match_substring_regex(column.cast(pa.large_binary()), r"\S").to_numpy()
+    return filled
