@@ -45,11 +45,25 @@ def test_a_note_entered_twice_is_left_to_the_filter_of_duplicates(write):
     assert len(load(path, drop_duplicates=True).notes) == 1
 
 
-@pytest.mark.parametrize("further", [",,,E11", "a,,,E11", "a,2024-01-01,,E11"])
+@pytest.mark.parametrize("further", [",,,E11", "a,2024-01-01,,E11"])
 def test_a_row_with_only_a_further_code(write, further):
     rows = ["a,2024-01-01,x,I10", further, ",,,K21", "b,2024-01-01,y,J18"]
     cohort = load(write("patient_id,time,text,code", *rows))
     assert notes_and_codes(cohort) == [("x", {"I10", "E11", "K21"}), ("y", {"J18"})]
+
+
+def test_a_further_code_follows_its_note_through_the_category_filter(write):
+    rows = ["a,Clinic,x,I10", ",,,E11", "b,Ward,y,J18", ",,,K21"]
+    rows += [f"p{n},Clinic,z,J45" for n in range(5)]
+    cohort = load(write("patient_id,category,text,code", *rows), category="Clinic")
+    assert notes_and_codes(cohort)[0] == ("x", {"I10", "E11"})
+
+
+def test_codes_that_an_outer_join_left_without_a_note(write):
+    with pytest.raises(InputError, match=r"row 4, column 'patient_id'.*a code and no note"):
+        load(write("patient_id,text,code", "a,x,I10", "a,x,E11", ",,J18"))
+    path = write("patient_id,note_id,text,code", "a,1,x,I10", "a,,,J18")
+    assert notes_and_codes(load(path)) == [("x", {"I10"})]
 
 
 def test_an_empty_note_of_another_day_keeps_its_code(write):

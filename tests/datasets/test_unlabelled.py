@@ -85,6 +85,15 @@ def test_an_empty_note_keeps_its_row_in_every_format(tmp_path, kind, others):
     assert read(path) == [("1", "", "", "x"), ("2", "", "", ""), ("3", "", "", "z")]
 
 
+def test_a_column_with_no_text_at_all(write):
+    with pytest.raises(InputError, match="Every note in the column 'text'"):
+        read(write("text,body", ",x", ",y"))
+
+
+def test_commas_in_a_file_of_one_column(write):
+    assert read(write("text", "No fever, no cough; well"))[0][3] == "No fever, no cough; well"
+
+
 def test_a_row_without_a_patient_is_scored_alone(write):
     path = write("patient_id,text", "2,x", ",y", "2,z")
     assert read(path, "patient") == [("2", "2", "", "x+z"), ("#2", "", "", "y")]

@@ -11,6 +11,13 @@ def admission_facts(source: Source, patients: pd.Series) -> dict[str, dict[int, 
     """Patients by their number of admissions, and by the groups that only later ones bring.
 
     A patient admitted once has no mismatch.
+
+    Parameters
+    ----------
+    source
+        Has every admission, whether or not the cohort keeps it.
+    patients
+        The cohort's patients.
     """
     encounters = source.encounters
     patient = pd.Series(positions(encounters["patient_id"], patients))

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from icdbench.datasets.source import OLDEST
 from icdbench.datasets.tables import Sheet
@@ -21,7 +23,17 @@ SPLITS = {
 
 
 def translate(sheet: Sheet, name: str, read: Callable[[str], Any], problem: str = "") -> pd.Series:
-    """Apply `read` to each distinct cell of a column. Its ValueError is reported as `problem`."""
+    """Interpret each distinct cell of a column once.
+
+    Parameters
+    ----------
+    sheet, name
+        The table and the column.
+    read
+        Gives a cell's value, or raises ValueError.
+    problem
+        The cause and the fix to report for such a cell.
+    """
     which, cells = pd.factorize(sheet[name])
     values = []
     for number, cell in enumerate(cells.tolist()):
@@ -33,10 +45,18 @@ def translate(sheet: Sheet, name: str, read: Callable[[str], Any], problem: str 
 
 
 def without_missing(cells: pd.Series) -> pd.Series:
+    """The `cells` with NULL, NA and the like made empty."""
     return cells.mask(cells.str.lower().isin(MISSING), "")
 
 
+def substitute(cells: pd.Series, pattern: str, replacement: str) -> pd.Series:
+    """The `cells` with `replacement` for `pattern`. pandas loops in Python if that has groups."""
+    replaced = pc.replace_substring_regex(pa.array(cells), pattern, replacement)
+    return pd.Series(pd.array(replaced, dtype="str"), index=cells.index)
+
+
 def ids(sheet: Sheet, name: str) -> pd.Series:
+    """The ids in the column `name` of `sheet`; empty where there is none."""
     cells = without_missing(sheet[name])
     if not cells.str.contains(r"[.,+]").any():
         return cells
@@ -47,7 +67,7 @@ def ids(sheet: Sheet, name: str) -> pd.Series:
         "equal. Export the column again as text.",
     )
     # pandas writes 17.0 throughout a column that has a gap, and 17 in the next file.
-    return cells.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    return substitute(cells, r"^(\d+)\.0$", r"\1")
 
 
 def _age(cell: str) -> float:
@@ -56,14 +76,18 @@ def _age(cell: str) -> float:
     found = re.fullmatch(r"(>|>=|≥)? ?(\d{1,3}(?:[.,]\d+)?) ?(?:\+|y|yrs?|years?)?", cell.lower())
     if found is None:
         raise ValueError
-    return min(float(found[2].replace(",", ".")) // 1 + (found[1] == ">"), OLDEST)
+    years = float(found[2].replace(",", ".")) // 1
+    return min(years + 1 if found[1] == ">" else years, OLDEST)
 
 
 def ages(sheet: Sheet, name: str) -> pd.Series:
+    """The ages in the column `name` of `sheet`, in whole years up to 90; NaN where unknown."""
     return translate(sheet, name, _age, "not an age. Write years, or leave it empty.").astype(float)
 
 
 def sexes(sheet: Sheet, name: str) -> pd.Series:
+    """The sexes in the column `name` of `sheet`: F, M or as written; empty where unknown."""
+
     def read(cell: str) -> str:
         return "" if cell.lower() in UNKNOWN else SEXES.get(cell.lower(), cell.upper())
 
@@ -71,6 +95,8 @@ def sexes(sheet: Sheet, name: str) -> pd.Series:
 
 
 def ethnicities(sheet: Sheet, name: str) -> pd.Series:
+    """The broad ethnicities in the column `name` of `sheet`; empty where unknown."""
+
     def read(cell: str) -> str:
         broad = cell.split(" - ")[0]  # MIMIC subdivides: ASIAN - KOREAN
         return "" if cell.lower() in UNKNOWN else broad.title()
@@ -79,7 +105,7 @@ def ethnicities(sheet: Sheet, name: str) -> pd.Series:
 
 
 def splits(sheet: Sheet, patients: pd.Series) -> pd.Series:
-    """The source's own split of each note, which must keep patients whole."""
+    """The split that `sheet` gives each note, which must keep the `patients` whole."""
 
     def read(cell: str) -> str:
         if cell and cell.lower() not in SPLITS:

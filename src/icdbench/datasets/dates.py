@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icdbench.datasets.cells import without_missing
+from icdbench.datasets.cells import substitute, without_missing
 from icdbench.datasets.tables import Sheet
 
 TIME = "datetime64[us]"  # nanoseconds cannot span MIMIC's shifted birth dates
@@ -81,10 +81,10 @@ def _counted_times(sheet: Sheet, name: str, cells: pd.Series) -> pd.Series:
 
 def _with_colons(cells: pd.Series) -> pd.Series:
     """Write the clock of 20240131143000, 202401311430 and 2024013114 as clocks are written."""
-    cells = cells.str.replace(r"^(\d{5,14})\.0$", r"\1", regex=True)
-    cells = cells.str.replace(r"^(\d{8})[T _]?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4", regex=True)
-    cells = cells.str.replace(r"^(\d{8})[T _]?(\d\d)(\d\d)", r"\1 \2:\3", regex=True)
-    return cells.str.replace(r"^(\d{8})T?(\d\d)($|[Z+-])", r"\1 \2:00\3", regex=True)
+    cells = substitute(cells, r"^(\d{5,14})\.0$", r"\1")
+    cells = substitute(cells, r"^(\d{8})[T _]?(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4")
+    cells = substitute(cells, r"^(\d{8})[T _]?(\d\d)(\d\d)", r"\1 \2:\3")
+    return substitute(cells, r"^(\d{8})T?(\d\d)($|[Z+-])", r"\1 \2:00\3")
 
 
 def _days(sheet: Sheet, name: str, cells: pd.Series, date_order: str) -> np.ndarray:

@@ -15,11 +15,12 @@ Files = dict[str, Path]  # by role
 
 
 def format_of(path: Path) -> str | None:
-    """The module of `icdbench.datasets.formats` that reads this file."""
+    """The module of `icdbench.datasets.formats` that reads the file at `path`."""
     return FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 
 def tables_named(stem: str, folder: Path) -> list[Path]:
+    """The tables in `folder` whose name is `stem`, in any case and format."""
     spelt = "".join(f"[{letter}{letter.upper()}]" for letter in stem)
     return [
         path
@@ -29,6 +30,7 @@ def tables_named(stem: str, folder: Path) -> list[Path]:
 
 
 def only(paths: list[Path], root: Path) -> Path:
+    """The one of `paths`. If there are several, the folder `root` is refused."""
     if len(paths) > 1:
         names = " and ".join(str(path.relative_to(root)) for path in paths[:2])
         raise InputError(f"{root} holds both {names}. Give a folder that holds one of them.")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from icdbench.datasets.cells import substitute
 from icdbench.datasets.tables import Sheet
 
 JOINT = "\x1f"  # between the parts of a key
@@ -15,7 +16,7 @@ FEW_GAPS, MANY_GAPS = 0.05, 0.2
 def loosely(ids: pd.Series) -> pd.Series:
     """The `ids` without case, white space, leading zeros, or the marks that keep them as text."""
     bare = ids.str.lower().str.replace("[\\s\u00a0\u200b\ufeff'\"=,]", "", regex=True)
-    return bare.str.replace(r"^(\D*)0+(\d)", r"\1\2", regex=True)
+    return substitute(bare, r"^(\D*)0+(\d)", r"\1\2")
 
 
 def refuse_respelt(sheet: Sheet, name: str, ids: pd.Series, within: pd.Series | None) -> None:
@@ -28,6 +29,8 @@ def refuse_respelt(sheet: Sheet, name: str, ids: pd.Series, within: pd.Series | 
     within
         The patients, if two ids matter only where they have the same.
     """
+    if not ids.str.contains(r"^0|\D").any():
+        return
     which, distinct = pd.factorize(ids)
     alike, spellings = pd.factorize(loosely(pd.Series(distinct)))
     if len(spellings) == len(distinct):
@@ -95,8 +98,11 @@ def check_note_ids(sheet: Sheet, rows: pd.DataFrame, unit: str, labelled: bool) 
         refuse_respelt(sheet, "patient_id", patient, None)
         below_first = (patient != "").cummax()  # a row of units is no gap
         gaps = ((patient == "") & below_first).to_numpy()
-        from_report = is_many(gaps) and given_once(patient[below_first])
-        if from_report or (labelled and len(gaps) and gaps.mean() > MANY_GAPS):
+        if given_once(patient[below_first]):
+            is_damaged = is_many(gaps) or (labelled and gaps.mean() > MANY_GAPS)
+        else:
+            is_damaged = labelled and is_many(gaps) and gaps.mean() > MANY_GAPS
+        if is_damaged:
             fate = "leaves them out" if labelled else "scores each alone"
             refuse_gaps(sheet, "patient_id", gaps, fate)
     if "encounter_id" in sheet and unit != "patient":

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from icdbench.datasets import headers, texts
 from icdbench.datasets.cells import without_missing
+from icdbench.datasets.columns import POSITION
 from icdbench.datasets.identifiers import is_many, numbered
 from icdbench.datasets.tables import Sheet
 
-Mask = NDArray[np.bool_]
 SAME_NOTE = ["patient_id", "encounter_id", "note_id", "time"]
 
 
@@ -42,7 +42,9 @@ def continued_rows(
     for name in code_columns:
         has_code |= (without_missing(sheet[name]) != "").to_numpy()
 
-    agrees = ~has_text & has_code & (above >= 0)
+    position = sheet.table[POSITION].to_numpy()
+    is_unbroken = position - position[above] == own - above  # no note between was filtered out
+    agrees = ~has_text & has_code & (above >= 0) & is_unbroken
     # The patient alone does not tell a further code from the patient's next note, if it is empty.
     is_sure = (rows["patient_id"] == "").to_numpy(copy=True)
     columns = {name: rows[name] for name in SAME_NOTE} | _further_keys(sheet)
@@ -51,19 +53,19 @@ def continued_rows(
         which = pd.factorize(column)[0]
         agrees &= empty | (which == which[above])
         if name != "patient_id":
-            is_sure |= ~empty[above]
+            is_sure |= ~empty
     # Nothing continues past a row that is something else.
     interrupted = np.maximum.accumulate(np.where(has_text | agrees, -1, own)) > above
     agrees &= ~interrupted
 
     unsure = agrees & ~is_sure
-    if "patient_id" in sheet and is_many(unsure):
+    if is_many(unsure):
         sheet.refuse(
             unsure,
             "text",
             "the note is empty, and the row has a code. If that is a further code of the note "
-            "above, copy the note down or give both rows one note_id. If the row is a note of its "
-            "own, give it a note_id of its own.",
+            "above, copy the note down or give both rows one note_id. If it belongs to no note "
+            "here, give it a note_id of its own.",
         )
     return np.where(agrees & is_sure, above, own)
 
@@ -91,6 +93,15 @@ def repeated_rows(
         original[with_id] = _by_id(sheet, text, rows, with_id)
     if len(without_id):
         original[without_id] = _by_text(sheet, text, rows, without_id, code_columns)
+    if (original != np.arange(len(rows))).any():
+        # A table that repeats its notes has no need to leave them out: this is an outer join.
+        sheet.refuse(
+            ~is_own & (sheet["patient_id"] == ""),
+            "patient_id",
+            "the row has a code and no note, while other notes are repeated for each of their "
+            "codes. If the code belongs to the note above, copy its cells down. If it belongs to "
+            "no note, remove the row.",
+        )
     return original[first]
 
 

@@ -1,8 +1,8 @@
 """The ``data`` and ``cohort`` sections of a suite."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer
 
 from icdbench.errors import unknown
 from icdbench.settings import Settings
@@ -70,6 +70,14 @@ class DataSettings(Settings):
         """The headers in `named_codes`."""
         named = self.named_codes
         return list(filter(None, [named] if isinstance(named, str) else named))
+
+    @model_serializer(mode="wrap")
+    def _without_default_ids(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A run folder is known by a hash of its settings, and the first ones had no ``ids``."""
+        settings: dict[str, Any] = serialise(self)
+        if self.ids == "checked":
+            settings.pop("ids", None)
+        return settings
 
     @field_validator("columns")
     @classmethod

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from icdbench.datasets import headers
-from icdbench.datasets.columns import Columns, header_key
+from icdbench.datasets.columns import Columns, HeaderTest, header_key
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.tables import Sheet
 from icdbench.errors import InputError
@@ -26,7 +26,7 @@ def of_notes(data: DataSettings) -> Columns:
 def of_diagnoses(data: DataSettings) -> Columns:
     """The columns of a folder's diagnoses, under the settings `data`. Any one id will do."""
     columns = _columns([*KEYS, "icd_version"], ["patient_id", "codes"], data)
-    ids = set()
+    ids: set[str] = set()
     for name in KEYS:
         ids.update(map(header_key, columns.spellings.get(name, ())))
     columns.stand_ins["patient_id"] = lambda header: (
@@ -70,7 +70,7 @@ def _columns(names: list[str], required: list[str], data: DataSettings) -> Colum
             or headers.tells_notes_apart(header)
         )
 
-    stand_ins = {"codes": may_hold_codes}
+    stand_ins: dict[str, HeaderTest] = {"codes": may_hold_codes}
     return Columns(
         spellings, required, settable=True, stand_ins=stand_ins, is_candidate=is_candidate
     )
@@ -88,7 +88,7 @@ def check_named(data: DataSettings, names: Sequence[str], sheets: Sequence[Sheet
     sheets
         The table's notes and, in a folder, its diagnoses.
     """
-    present = set()
+    present: set[str] = set()
     for sheet in sheets:
         present.update(map(header_key, sheet.all_headers))
     for name in names:

@@ -23,6 +23,7 @@ from icdbench.datasets.settings import MAX_NOTE_BYTES
 from icdbench.errors import InputError
 
 SEPARATORS = ",\t;|"
+NO_SEPARATOR = "\x1f"  # in a file of one column, a comma is part of the cell
 BLOCK_BYTES = 2**22
 HEAD_BYTES = 120_000  # under the csv module's limit on a field
 LINE = re.compile(rb"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
@@ -90,7 +91,8 @@ def _find_header(lines: list[bytes], columns: Columns, path: Path) -> tuple[int,
         fitting = [mark for mark in SEPARATORS if columns.fit(splits[mark])]
         if fitting:
             separator = max(fitting, key=lambda mark: len(splits[mark]))
-            return number, separator, splits[separator]
+            header = splits[separator]
+            return number, separator if len(header) > 1 else NO_SEPARATOR, header
     if top and ("\x00" in top[0] or "\ufffd" in top[0]):
         raise UnicodeError
     raise columns.not_found(path, tried)

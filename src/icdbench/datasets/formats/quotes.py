@@ -7,12 +7,14 @@ other quote is part of the text: a patient's words, or inches.
 import re
 from dataclasses import dataclass
 from io import BytesIO
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
 
 QUOTE = b'"'
 IN_PROSE = b",;"  # notes cannot be written with these separators unless cells are quoted
+GLANCE_LINES = 20  # enough to clear nearly every file that quotes its cells
 _UP_TO_CLOSING_QUOTE = re.compile(rb'"(?:[^"]++|"")*+')
 _SPACES = re.compile(rb" *")
 _DIGIT = re.compile(rb"\d")
@@ -60,13 +62,13 @@ class Dialect:
             block, end = lines + block[end:], len(lines)
             data, quotes = _find_quotes(block, end)
 
-        line_ends = np.flatnonzero(data == ord(self.newline))
-        in_quotes = np.searchsorted(quotes, line_ends) % 2 == 1
-        row_ends = line_ends[~in_quotes]
-        end = int(row_ends[-1]) + 1 if len(row_ends) else 0
-        spanned = in_quotes & (line_ends < end)
-        if spanned.any() and self._lines_are_rows(block, 0, end):
-            raise UnclearQuoteError(int(spanned.argmax()))
+        while end and np.searchsorted(quotes, end) % 2:  # this line ends inside a cell
+            opening = quotes[np.searchsorted(quotes, end) - 1]
+            end = block.rfind(self.newline, 0, opening) + 1
+        if self._lines_are_rows(block, 0, end, most=GLANCE_LINES):
+            in_quotes = np.searchsorted(quotes, np.flatnonzero(data[:end] == ord(self.newline))) % 2
+            if in_quotes.any() and self._lines_are_rows(block, 0, end):
+                raise UnclearQuoteError(int(in_quotes.argmax()))
         return memoryview(block)[:end], block[end:]
 
     @property
@@ -112,16 +114,16 @@ class Dialect:
     def _rows_in(self, standard: bytes) -> int:
         return sum(part.count(self.newline) for part in standard.split(QUOTE)[0::2])
 
-    def _lines_are_rows(self, block: bytes, start: int, end: int) -> bool:
+    def _lines_are_rows(self, block: bytes, start: int, end: int, most: float = inf) -> bool:
         """Whether there are several lines, each of which is a row if quotes are ignored.
 
         Such a line has the header's number of cells and an id or a code. In prose, a space would
-        follow a comma.
+        follow a comma. No more than the first `most` lines are looked at.
         """
         lines = BytesIO(block if self.newline == b"\n" else block.replace(b"\r", b"\n"))
         lines.seek(start)
         rows = 0
-        while lines.tell() < end:
+        while lines.tell() < end and rows < most:
             line = lines.readline()
             if not line.strip():
                 continue

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from icdbench.datasets import cells, headers, table_columns, texts
 from icdbench.datasets.code_columns import (
@@ -22,6 +23,7 @@ from icdbench.datasets.repeated_rows import continued_rows, repeated_rows
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.source import (
     NO_ID,
+    Selection,
     Source,
     funnel_step,
     in_category,
@@ -50,7 +52,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     """
     diagnoses = _read_diagnoses(files, data) if labelled and "diagnoses" in files else None
     columns = _columns(data, cohort, labelled, diagnoses is not None)
-    selections = [in_category(cohort.category)] if cohort.category else []
+    selections = [_in_category(cohort.category)] if cohort.category else []
     sheet, text, funnel = stream_notes(
         parts_of("notes", files), columns, data.encoding, "patient_id", selections
     )
@@ -94,12 +96,38 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
             funnel_step("repeated", "One row per note", len(notes), funnel[-1]["patients"])
         )
         reading += f", and merged {counted(int((~is_first).sum()), 'row')} into an earlier note"
+    if not labelled:
+        counts["empty_notes_kept"] = _count_empty(sheet, text)
     if "time" in sheet:
         counts["notes_without_time"] = int(notes["time"].isna().sum())
     reading += "." + _unread(sheets, data, code_columns, labelled)
     has_encounters = bool((notes["encounter_id"] != "").any())
     notes = notes.drop(columns=["time", "encounter_id", "first_row"])
     return Source(text, notes, encounters, codes, funnel, counts, has_encounters, reading)
+
+
+def _in_category(category: str) -> Selection:
+    """Like `in_category`, but a row that only gives a further code has none, and must stay."""
+    selection = in_category(category)
+
+    def keeps(batch: pa.Table) -> pa.ChunkedArray:
+        if "category" not in batch.column_names:
+            return selection.keeps(batch)
+        is_bare = pc.and_(pc.equal(batch["category"], ""), pc.equal(batch["text"], ""))
+        return pc.or_(selection.keeps(batch), is_bare)
+
+    return selection._replace(keeps=keeps)
+
+
+def _count_empty(sheet: Sheet, text: list[pa.Array]) -> int:
+    """The empty notes among those to be scored, which keep their rows."""
+    empty = int((~texts.has_words(text, 1)).sum())
+    if empty > 1 and empty == sum(map(len, text)):
+        raise InputError(
+            f"Every note in the column '{sheet.headers['text']}' of {sheet.path.name} is empty. "
+            "Name the column that holds the text with --set data.columns.text=HEADER."
+        )
+    return empty
 
 
 def _read_diagnoses(files: Files, data: DataSettings) -> Sheet:
@@ -130,7 +158,7 @@ def _notes(
     """Each row's ids, encounter and order, and the first row of its note."""
     rows = pd.DataFrame({name: cells.ids(sheet, name) for name in KEYS})
     rows["time"] = times(sheet, "time", data.date_order)
-    continues = continued_rows(sheet, text, rows, code_columns)
+    continues = continued_rows(sheet, text, rows, code_columns if labelled else [])
     is_own = continues == np.arange(len(rows))
     if data.ids == "checked":
         own_rows = sheet if is_own.all() else sheet.only(is_own)
