@@ -102,6 +102,24 @@ def test_rival_columns_are_the_users_to_choose(write, header):
     assert codes_of(load(path, data=every)) == ALL
 
 
+def test_cpt_under_the_standard_header(write):
+    path = write("patient_id,text,codes,icd_code", "a,x,99213,I10")
+    _, diagnoses = advised(lambda: load(path), "unclear which to read")
+    assert codes_of(load(path, data=diagnoses)) == {"1": {"I10"}}
+
+
+def test_a_column_of_codes_among_remarks_is_not_passed_over(write):
+    rows = ["a,x,I10,not recorded", "b,y,I10,E11.9", "c,z,I10,see letter"]
+    with pytest.raises(InputError, match=r"row 2, column .*not an ICD"):
+        load(write("patient_id,text,principal_dx,secondary_dx", *rows))
+
+
+def test_a_mistyped_header_is_named(write):
+    path = write("patient_id,text,codes,LABELS", "a,x,I10,J18")
+    with pytest.raises(InputError, match=r"no column 'LABEL'.*LABELS"):
+        load(path, data={"columns": {"codes": "LABEL"}})
+
+
 def test_a_column_that_adds_nothing_is_no_rival(write):
     path = write("patient_id,text,codes,primary_dx", "a,x,I50.9;I10,I50.9")
     assert codes_of(load(path)) == {"1": {"I509", "I10"}}

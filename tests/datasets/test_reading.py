@@ -17,10 +17,15 @@ def test_a_folder_of_tables(write, tmp_path):
 def test_mimic(tmp_path):
     write_mimic3(tmp_path, [note(1, 10, "x"), note(1, 10, "y", category="Echo")])
     assert load(tmp_path, "mimic3-icd9-groups").reading == (
-        "Read 2 rows of NOTEEVENTS.csv.gz, joined to ADMISSIONS.csv.gz, PATIENTS.csv.gz and "
-        "DIAGNOSES_ICD.csv.gz by patient and admission. Kept 1 note; left out 1 note of another "
+        "Read 2 rows of NOTEEVENTS.csv.gz, joined to ADMISSIONS.csv.gz, DIAGNOSES_ICD.csv.gz and "
+        "PATIENTS.csv.gz by patient and admission. Kept 1 note; left out 1 note of another "
         "category."
     )
+
+
+def test_a_filter_that_the_table_has_no_column_for(write):
+    cohort = load(write("patient_id,text,codes", "a,x,I10"), category="Nursing", min_age=18)
+    assert "Did not filter by category and age, for want of the column." in cohort.reading
 
 
 def test_any_count_of_a_reader_is_shown(write, monkeypatch):

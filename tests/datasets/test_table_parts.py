@@ -70,7 +70,7 @@ def test_a_file_that_may_be_a_part_is_asked_about(write, tmp_path, name):
     [
         (["b,2,y,J18"], r"notes_2\.csv has no column.*same header"),
         (["patient_id,visit,text,codes", "b,2,y,J18"], r"notes_2\.csv has no column 'encounter_id"),
-        (["patient_id,encounter_id,text,codes", "b,2,y,?!"], r"notes_2\.csv, row 2, column 'codes"),
+        (["patient_id,encounter_id,text,codes", "b,2,y,no"], r"notes_2\.csv, row 2, column 'codes"),
     ],
 )
 def test_a_fault_in_a_further_file_names_it(write, tmp_path, lines, message):

@@ -46,7 +46,8 @@ def translate(sheet: Sheet, name: str, read: Callable[[str], Any], problem: str 
 
 def without_missing(cells: pd.Series) -> pd.Series:
     """The `cells` with NULL, NA and the like made empty."""
-    return cells.mask(cells.str.lower().isin(MISSING), "")
+    missing = cells.str.lower().isin(MISSING)
+    return cells.mask(missing, "") if missing.any() else cells
 
 
 def substitute(cells: pd.Series, pattern: str, replacement: str) -> pd.Series:
@@ -57,6 +58,8 @@ def substitute(cells: pd.Series, pattern: str, replacement: str) -> pd.Series:
 
 def ids(sheet: Sheet, name: str) -> pd.Series:
     """The ids in the column `name` of `sheet`; empty where there is none."""
+    if name not in sheet:
+        return sheet[name]
     cells = without_missing(sheet[name])
     if not cells.str.contains(r"[.,+]").any():
         return cells

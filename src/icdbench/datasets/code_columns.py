@@ -25,6 +25,8 @@ HAS_CODE = (
     r"|^\W*(?:[a-z]\d\w{1,5}|\d{3,5})(?:\s*(?:$|[^\w\s])|\s+[a-z]?\d)"
 )
 HAS_TITLED_CODE = r"^\W*[A-Z]\d\d\w{0,4}\s"
+# One such cell shows that a column holds codes, whatever else is in it.
+ONLY_CODES = r"^(?:\W*(?:[A-Z]\d\d(?:\.?\w{1,4})?|\d{3}\.\d\d?)\b)+\W*$"
 ONLY_CPT = r"^(?:\W*(?:\d{4}[\dFTU]|[A-V]\d{4})(?:-\w\w)?\b)+\W*$"
 SAYS_SYSTEM = r"(?i)icd|cpt|hcpcs|proc|^(?:9|10)$"
 
@@ -160,7 +162,8 @@ def _holding_codes(sheet: Sheet, names: list[str]) -> list[str]:
     holding = []
     for group in groups.values():
         has_codes = _share(sheet, group, f"{HAS_CODE}|{NOT_TEXT}") >= 0.5
-        if has_codes or _share(sheet, group, HAS_TITLED_CODE) > 0.5:
+        has_titled_codes = _share(sheet, group, HAS_TITLED_CODE) > 0.5
+        if has_codes or has_titled_codes or _share(sheet, group, ONLY_CODES):
             holding += group
     return holding
 
@@ -169,10 +172,17 @@ def _without_other_codes(sheet: Sheet, chosen: list[str]) -> list[str]:
     """Beside a column that says ICD or diagnosis, a bare 'code' may be of any other kind."""
     bare = _in_family(sheet, chosen, "code")
     others = [name for name in chosen if name not in bare]
-    if not len(_cells(sheet, others)) or not len(_cells(sheet, bare)):
+    standard = _in_family(sheet, chosen, "codes")
+    if standard != chosen and _share(sheet, standard, ONLY_CPT) == 1:
+        rest = [name for name in chosen if name not in standard]
+        if not _cells(sheet, rest).isin(_cells(sheet, standard)).any():
+            raise _which(sheet, chosen, rest)
+    if not others or not len(_cells(sheet, bare)):
         return chosen
     if _share(sheet, bare, ONLY_CPT) >= 0.9 or _share(sheet, bare, HAS_CODE) < 0.5:
         return others
+    if not len(_cells(sheet, others)):
+        return chosen
     if _cells(sheet, bare).isin(_cells(sheet, others)).all():
         return others
     raise _which(sheet, chosen, others)

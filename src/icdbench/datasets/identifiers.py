@@ -15,7 +15,7 @@ FEW_GAPS, MANY_GAPS = 0.05, 0.2
 
 def loosely(ids: pd.Series) -> pd.Series:
     """The `ids` without case, white space, leading zeros, or the marks that keep them as text."""
-    bare = ids.str.lower().str.replace("[\\s\u00a0\u200b\ufeff'\"=,]", "", regex=True)
+    bare = substitute(ids.str.lower(), r"""[\s\pZ\p{Cf}'"=,]""", "")
     return substitute(bare, r"^(\D*)0+(\d)", r"\1\2")
 
 
@@ -29,7 +29,7 @@ def refuse_respelt(sheet: Sheet, name: str, ids: pd.Series, within: pd.Series | 
     within
         The patients, if two ids matter only where they have the same.
     """
-    if not ids.str.contains(r"^0|\D").any():
+    if _are_uniform(ids[ids != ""]):
         return
     which, distinct = pd.factorize(ids)
     alike, spellings = pd.factorize(loosely(pd.Series(distinct)))
@@ -43,6 +43,13 @@ def refuse_respelt(sheet: Sheet, name: str, ids: pd.Series, within: pd.Series | 
         "the same, write them alike: otherwise one patient's notes can end up on both sides of a "
         f"split. If they are different, say so with {TRUST_IDS}.",
     )
+
+
+def _are_uniform(ids: pd.Series) -> bool:
+    """Whether the ids are plain numbers, or have one length and case. Most columns end here."""
+    if ids.str.len().nunique() > 1:
+        return bool(ids.str.isdigit().all() and not ids.str.startswith("0").any())
+    return bool((ids.str.upper() == ids).all() or (ids.str.lower() == ids).all())
 
 
 def is_many(gaps: NDArray[np.bool_]) -> bool:

@@ -52,7 +52,7 @@ def describe_reading(layout: Layout, source: Source, funnel: Sequence[dict[str, 
 def _published(layout: Layout, notes: int) -> str:
     if layout.name == "codiesp":
         return f"Read {counted(notes, 'case')} of CodiEsp, joined to their codes by case."
-    others = [path.name for role, path in layout.files.items() if role != "notes"]
+    others = sorted(path.name for role, path in layout.files.items() if role != "notes")
     return (
         f"Read {counted(notes, 'row')} of {layout.files['notes'].name}, "
         f"joined to {listed(others)} by patient and admission."

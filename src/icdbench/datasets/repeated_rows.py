@@ -34,8 +34,10 @@ def continued_rows(
         The columns of codes.
     """
     own = np.arange(len(rows))
+    if not code_columns:
+        return own
     has_text = texts.has_words(text, 1)
-    if has_text.all() or not code_columns:
+    if has_text.all():
         return own
     above = np.maximum.accumulate(np.where(has_text, own, -1))
     has_code = np.zeros(len(rows), dtype=bool)
@@ -134,15 +136,16 @@ def _by_text(
         return among
     known = (rows["patient_id"] != "") | (rows["encounter_id"] != "")
     comparable = among[known.to_numpy()[among]]
-    keys = [rows[name] for name in SAME_NOTE]
+    keys = [rows[name] for name in SAME_NOTE if name in sheet]
+    if not keys:
+        return among
     keys += _further_keys(sheet).values()
     if "category" in sheet:
         keys.append(sheet["category"])
     original = np.arange(len(rows))
     original[comparable] = texts.originals(text, comparable, numbered(*keys))
     again = among[original[among] != among]
-    if len(again):
-        again = again[texts.has_words(text, 1)[again]]
+    again = again[texts.byte_lengths(text)[again] > 0]
 
     differ = [sheet[name].array[again] != sheet[name].array[original[again]] for name in codes]
     if not np.any(differ):

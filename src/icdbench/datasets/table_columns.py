@@ -55,11 +55,13 @@ def _columns(names: list[str], required: list[str], data: DataSettings) -> Colum
             # The other file of a folder may use the standard name. `check_named` catches typos.
             spellings[name] = (header, name)
     named_codes = data.code_headers
+    if named_codes and "codes" in required:
+        spellings["codes"] = (named_codes[0],)
     named_keys = {header_key(header) for header in named_codes}
     families = {headers.family(header) for header in named_codes}
 
     def may_hold_codes(header: str) -> bool:
-        return header_key(header) in named_keys or headers.is_of_codes(header)
+        return header_key(header) in named_keys if named_codes else headers.is_of_codes(header)
 
     def is_candidate(header: str) -> bool:
         return (

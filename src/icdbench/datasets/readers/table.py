@@ -16,7 +16,7 @@ from icdbench.datasets.code_columns import (
 from icdbench.datasets.columns import POSITION, Columns
 from icdbench.datasets.dates import times
 from icdbench.datasets.file_names import Files
-from icdbench.datasets.identifiers import JOINT, check_note_ids, numbered
+from icdbench.datasets.identifiers import check_note_ids, numbered
 from icdbench.datasets.join import join_codes, join_keys
 from icdbench.datasets.reading import counted, listed
 from icdbench.datasets.repeated_rows import continued_rows, repeated_rows
@@ -61,7 +61,9 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     if "category" not in sheet:
         del funnel[1:]
     sheets = [sheet] if diagnoses is None else [sheet, diagnoses]
-    needed = [*columns.spellings, "icd_version"] if labelled else list(columns.spellings)
+    needed = [name for name in columns.spellings if name != "codes"]
+    if labelled:
+        needed.append("icd_version")
     table_columns.check_named(data, needed, sheets)
     table_columns.check_text_is_whole(sheet, data)
     refuse_cut_notes(sheet, text)
@@ -100,7 +102,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
         counts["empty_notes_kept"] = _count_empty(sheet, text)
     if "time" in sheet:
         counts["notes_without_time"] = int(notes["time"].isna().sum())
-    reading += "." + _unread(sheets, data, code_columns, labelled)
+    reading += "." + _unread(sheets, data, code_columns, labelled) + _unfiltered(sheet, cohort)
     has_encounters = bool((notes["encounter_id"] != "").any())
     notes = notes.drop(columns=["time", "encounter_id", "first_row"])
     return Source(text, notes, encounters, codes, funnel, counts, has_encounters, reading)
@@ -173,14 +175,14 @@ def _notes(
     if not labelled:
         patient = _with_stand_ins(patient, visit, note)
     # Some exports number each patient's visits from 1. A note with no visit is its own.
-    key = patient + JOINT + visit.mask(visit == "", JOINT + note)
+    key = numbered(patient, visit, np.where(visit == "", first_row, -1))
     return pd.DataFrame(
         {
             "note_id": note,
             "patient_id": patient,
             "group": patient,
             "encounter_id": visit,
-            "encounter": pd.factorize(key.where(patient != ""))[0],
+            "encounter": pd.factorize(np.where(patient == "", np.nan, key))[0],
             "time": rows["time"],
             "order": ranks(rows["time"]),
             "split": split,
@@ -260,3 +262,9 @@ def _unread(
             for header in unread_code_columns(sheet, data, read):
                 unread.append(f"column {header} of {sheet.path.name}")
     return f" Did not read {listed(unread)}." if unread else ""
+
+
+def _unfiltered(sheet: Sheet, cohort: CohortSettings) -> str:
+    asked = {"category": cohort.category, "age": cohort.min_age}
+    skipped = [name for name in asked if asked[name] and name not in sheet]
+    return f" Did not filter by {listed(skipped)}, for want of the column." if skipped else ""
