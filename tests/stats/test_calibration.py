@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from icdbench.evaluation.bootstrap import bootstrap
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.evaluation.sample import Sample
 from icdbench.evaluation.tally import Tally
-from icdbench.stats.bootstrap import bootstrap
 from icdbench.stats.delong import Placements, delong
 from icdbench.stats.differences import corrected_t, paired_bootstrap
 from icdbench.stats.holm import holm

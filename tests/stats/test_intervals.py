@@ -3,13 +3,13 @@ import pytest
 from scipy import stats
 from sklearn.metrics import average_precision_score
 
+from icdbench.evaluation.bootstrap import Resampled, bootstrap
 from icdbench.evaluation.catalogue import METRICS
+from icdbench.evaluation.draws import weight_blocks
+from icdbench.evaluation.intervals import interval_table
 from icdbench.evaluation.sample import Sample
 from icdbench.runs.records import Scores
-from icdbench.stats.bootstrap import Estimate, bootstrap
 from icdbench.stats.differences import corrected_t, paired_bootstrap
-from icdbench.stats.draws import weight_blocks
-from icdbench.stats.intervals import interval_table
 
 LABELS = [str(number) for number in range(8)]
 
@@ -108,7 +108,7 @@ def test_pitfall_hidden_state_in_intervals(small_folds):
 
 def test_pitfall_identical_models():
     values = np.random.default_rng(0).random(200)
-    estimate = Estimate(0.5, values)
+    estimate = Resampled(0.5, values)
     for result in [
         corrected_t(values, values, 1 / 9),
         corrected_t(np.full(10, 0.1 + 0.2), np.full(10, 0.3), 1 / 9),
@@ -121,4 +121,4 @@ def test_pitfall_identical_models():
 
 def test_pitfall_resampling_p_value_of_zero():
     noise = np.random.default_rng(0).normal(0, 0.01, 199)
-    assert paired_bootstrap(Estimate(0.9, 0.9 + noise), Estimate(0.5, 0.5 - noise)).p == 1 / 200
+    assert paired_bootstrap(Resampled(0.9, 0.9 + noise), Resampled(0.5, 0.5 - noise)).p == 1 / 200

@@ -8,9 +8,9 @@ from statsmodels.api import OLS, add_constant
 from statsmodels.stats.multitest import multipletests
 
 from icdbench.errors import InputError
+from icdbench.evaluation.bootstrap import bootstrap
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.evaluation.sample import Sample
-from icdbench.stats.bootstrap import bootstrap
 from icdbench.stats.delong import Placements, delong
 from icdbench.stats.differences import StudentDifference, corrected_t
 from icdbench.stats.friedman import friedman
@@ -60,10 +60,15 @@ def test_equivalence_matches_statsmodels():
         assert corrected_t(a, b, 0).p_within(margin) == pytest.approx(expected)
 
 
+def statistic(test):
+    """Friedman's chi-squared, from Kendall's W."""
+    return test.blocks * (test.models - 1) * test.concordance
+
+
 def test_friedman_and_nemenyi(demsar):
     result = friedman(demsar, independent=True)
     assert list(result.mean_ranks[demsar.columns]) == printed(3.142857, 2, 2.892857, 1.964286)
-    assert [result.chi2, stats.chi2.sf(result.chi2, 3)] == printed(9.278571, 0.025807)
+    assert [statistic(result), stats.chi2.sf(statistic(result), 3)] == printed(9.278571, 0.025807)
     assert [result.f, result.p] == printed(3.686313, 0.019823)
     assert [result.critical_difference] == printed(1.253559)
     assert result.cliques == [["c45_m_cf", "c45_m", "c45_cf", "c45"]]
@@ -72,23 +77,13 @@ def test_friedman_and_nemenyi(demsar):
     looser = friedman(demsar, alpha=0.1, independent=True)
     assert [looser.critical_difference] == printed(1.118060)
     assert looser.cliques == [["c45_m_cf", "c45_m", "c45_cf"], ["c45_cf", "c45"]]
-    assert friedman(demsar.round(3), independent=True).chi2 == pytest.approx(9.857, abs=5e-4)
+    assert statistic(friedman(demsar.round(3), independent=True)) == pytest.approx(9.857, abs=5e-4)
 
 
 def test_scipy_differs_from_demsar_only_by_its_tie_correction(demsar):
     correction = np.mean([stats.tiecorrect(stats.rankdata(row)) for row in demsar.to_numpy()])
-    chi2 = friedman(demsar, independent=True).chi2 / correction
+    chi2 = statistic(friedman(demsar, independent=True)) / correction
     assert [chi2, stats.chi2.sf(chi2, 3)] == printed(10.228346, 0.016722)
-
-
-def test_rank_follow_ups(demsar):
-    result = friedman(demsar, independent=True)
-    against = result.against("c45").loc[demsar.columns[1:]]
-    assert list(against["z"]) == printed(2.342160, 0.512348, 2.415353)
-    assert list(against["adjusted_p"]) == printed(0.047160, 0.608408, 0.047160)
-    pair = result.wilcoxon_holm().set_index(["a", "b"]).loc["c45", "c45_m"]
-    assert [pair["statistic"], pair["p"]] == printed(12, 0.010968)
-    assert pair["adjusted_p"] > pair["p"]
 
 
 def test_friedman_at_its_extremes():
@@ -99,7 +94,6 @@ def test_friedman_at_its_extremes():
     assert "Descriptive" in result.description
     tied = friedman(agreed * 0, independent=True)
     assert tied.p == 1
-    assert list(tied.wilcoxon_holm()["p"]) == [1, 1, 1]
     with pytest.raises(InputError, match="3 models"):
         friedman(agreed[["a", "b"]], independent=True)
 

@@ -2,9 +2,11 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from pydantic import BaseModel
 
+from icdbench.evaluation.scores import CV as CV
+from icdbench.evaluation.scores import Scores as Scores
+from icdbench.evaluation.scores import belongs as belongs
 from icdbench.registry import KINDS, registered
 from icdbench.suites.schema import Suite
 
@@ -16,15 +18,8 @@ RESULT_COLUMNS = [
 ]
 INTERVAL_COLUMNS = [*CELL_COLUMNS, "split", "label", "metric", "value", "low", "high", "draws"]
 
-# The split that stands for the mean over the folds.
-CV = "cv"
 # The aggregation and embedding of a model that was trained elsewhere.
 OUTSIDE = "outside"
-
-
-def belongs(name: str, split: str) -> bool:
-    """Whether a stored split is the one asked for, or one of its folds."""
-    return name.startswith("fold-") if split == CV else name == split
 
 
 class Cell(NamedTuple):
@@ -38,14 +33,6 @@ class Cell(NamedTuple):
     @property
     def name(self) -> str:
         return "/".join(self)
-
-
-class Scores(NamedTuple):
-    """A model's output on one split. `rows` index the run's documents."""
-
-    rows: np.ndarray
-    scores: np.ndarray
-    predictions: np.ndarray
 
 
 class CellRecord(BaseModel):

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from icdbench.evaluation.bootstrap import LEVEL
 from icdbench.evaluation.catalogue import ALL, METRICS
 from icdbench.runs.records import CV, Cell
-from icdbench.stats.bootstrap import LEVEL
 from icdbench.stats.cells import titles
 from icdbench.stats.differences import Difference
 from icdbench.stats.question import Question

@@ -7,7 +7,7 @@ from math import inf, isnan, nan
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from icdbench.stats.bootstrap import LEVEL, Estimate
+from icdbench.evaluation.bootstrap import LEVEL, Resampled
 
 ROUNDING = 1e-12  # a smaller difference comes from the order of additions, not from the models
 
@@ -108,13 +108,13 @@ def corrected_t(a: np.ndarray, b: np.ndarray, test_to_train: float) -> StudentDi
     return StudentDifference(test, float(a.mean()), float(b.mean()), float(error), folds - 1)
 
 
-def paired_bootstrap(a: Estimate, b: Estimate, normal_tails: bool = False) -> Difference:
+def paired_bootstrap(a: Resampled, b: Resampled, normal_tails: bool = False) -> Difference:
     """Compare two estimates made with the same draws.
 
     With `normal_tails`, the draws give only the standard error, so p has no floor.
     """
     test = "paired bootstrap over patients"
-    errors = Estimate(a.value - b.value, a.draws - b.draws).errors()
+    errors = Resampled(a.value - b.value, a.draws - b.draws).errors()
     if normal_tails:
         error = float(errors.std(ddof=1)) if len(errors) > 1 else nan
         return StudentDifference(f"{test}, normal tails", a.value, b.value, error)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from math import inf, sqrt
 
 import numpy as np
@@ -12,14 +11,13 @@ from scipy import stats
 from icdbench.errors import InputError
 from icdbench.stats.comparison import format_p
 from icdbench.stats.differences import ROUNDING
-from icdbench.stats.holm import holm
 
 _DECIMALS = round(-np.log10(ROUNDING))
 
 
 @dataclass(frozen=True, eq=False)
 class RankTest:
-    """Friedman's test and its follow-ups; see `friedman`."""
+    """Friedman's test and Nemenyi's follow-up; see `friedman`."""
 
     table: pd.DataFrame
     higher_is_better: bool
@@ -47,11 +45,6 @@ class RankTest:
         return float(12 * spread / (self.models**3 - self.models))
 
     @property
-    def chi2(self) -> float:
-        """Friedman's statistic as Demšar gives it; SciPy's corrects for ties and is larger."""
-        return self.blocks * (self.models - 1) * self.concordance
-
-    @property
     def f(self) -> float:
         """Iman and Davenport's less conservative statistic."""
         discord = 1 - self.concordance
@@ -68,7 +61,7 @@ class RankTest:
     def critical_difference(self) -> float:
         """Nemenyi's: mean ranks at least this far apart differ significantly."""
         q = stats.studentized_range.ppf(1 - self.alpha, self.models, inf) / sqrt(2)
-        return float(q * self._rank_error)
+        return float(q * sqrt(self.models * (self.models + 1) / (6 * self.blocks)))
 
     @property
     def cliques(self) -> list[list[str]]:
@@ -92,26 +85,6 @@ class RankTest:
         )
         caveat = f" Descriptive only: the {blocks} are not independent."
         return text + caveat if self.descriptive else text
-
-    def against(self, control: str) -> pd.DataFrame:
-        """Rank z-tests against a model named in advance; z is positive for a better model."""
-        z = (self.mean_ranks[control] - self.mean_ranks.drop(control)) / self._rank_error
-        p = 2 * stats.norm.sf(z.abs())
-        return pd.DataFrame({"z": z, "p": p, "adjusted_p": holm(p)})
-
-    def wilcoxon_holm(self) -> pd.DataFrame:
-        """Signed-rank tests of all pairs. Unlike Nemenyi's, each ignores the other models."""
-        rows = []
-        for a, b in combinations(self.table.columns, 2):
-            differences = (self.table[a] - self.table[b]).round(_DECIMALS)
-            test = stats.wilcoxon(differences, zero_method="zsplit")
-            rows.append((a, b, differences.median(), test.statistic, test.pvalue))
-        pairs = pd.DataFrame(rows, columns=["a", "b", "median_difference", "statistic", "p"])
-        return pairs.assign(adjusted_p=holm(pairs["p"]))
-
-    @property
-    def _rank_error(self) -> float:
-        return sqrt(self.models * (self.models + 1) / (6 * self.blocks))
 
 
 def friedman(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icdbench.stats.bootstrap import LEVEL
+from icdbench.evaluation.bootstrap import LEVEL
 from icdbench.stats.differences import StudentDifference
 
 

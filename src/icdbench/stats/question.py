@@ -6,10 +6,10 @@ from math import ceil
 import numpy as np
 
 from icdbench.errors import InputError, unknown
+from icdbench.evaluation.bootstrap import Resampled, bootstrap
 from icdbench.evaluation.catalogue import ALL, METRICS, find_metric
 from icdbench.runs.records import CELL_COLUMNS, CV, Cell
 from icdbench.runs.run import Run
-from icdbench.stats.bootstrap import Estimate, bootstrap
 from icdbench.stats.delong import Placements, delong
 from icdbench.stats.differences import Difference, corrected_t, paired_bootstrap
 from icdbench.stats.pairing import Pairing, Side
@@ -34,7 +34,7 @@ class Question:
             choices = ", ".join(name for name, other in METRICS.items() if other.per_label)
             raise InputError(f"{metric} covers all labels. For one label, use: {choices}.")
         self._pairing = Pairing(run, label, split)
-        self._estimates: dict[tuple[Side, int], Estimate] = {}
+        self._estimates: dict[tuple[Side, int], Resampled] = {}
         self._placements: dict[Side, Placements | None] = {}
 
     @cached_property
@@ -60,9 +60,9 @@ class Question:
         estimates = self._estimate(side_a, draws), self._estimate(side_b, draws)
         return paired_bootstrap(*estimates, normal_tails)
 
-    def _estimate(self, side: Side, draws: int) -> Estimate:
+    def _estimate(self, side: Side, draws: int) -> Resampled:
         if (side, draws) not in self._estimates:
-            estimate = Estimate(np.nan, np.full(draws, np.nan))
+            estimate = Resampled(np.nan, np.full(draws, np.nan))
             if folds := self._pairing.samples(side):
                 [estimate] = bootstrap(folds, [self.metric], draws, self.run.suite.seed)
             self._estimates[side, draws] = estimate

@@ -27,7 +27,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PrintedTable:
     """A table as parts, each a list of blocks, each a list of printed lines."""
 
     headings: list[list[str]]
@@ -51,7 +51,7 @@ def numeric(table: Table) -> list[bool]:
     return [any(isinstance(row[i], Entry) for row in table.rows) for i in columns]
 
 
-def lay_out(table: Table) -> Layout:
+def lay_out(table: Table) -> PrintedTable:
     """Wrap the cells, and cut the table into parts that each fit a page."""
     blocks = [list(rows) for _, rows in groupby(table.rows, lambda row: table.blocks and row[0])]
     parts: list[list[list[Row]]] = [[]]
@@ -74,7 +74,7 @@ def lay_out(table: Table) -> Layout:
     padded = [[""] * (depth - len(title)) + title for title in titles]
     headings = [list(line) for line in zip(*padded, strict=True)]
     wide = sum(widths) + 2 * len(widths) > ONE_COLUMN or len(table.caption) > LONG_CAPTION
-    return Layout(headings, parts, wide)
+    return PrintedTable(headings, parts, wide)
 
 
 def _pieces(table: Table, block: list[Row]) -> list[list[Row]]:

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from icdbench.evaluation.catalogue import Metric
+from icdbench.evaluation.draws import weight_blocks
 from icdbench.evaluation.formulas.arithmetic import ratio
 from icdbench.evaluation.sample import Sample
 from icdbench.evaluation.tally import Tally
-from icdbench.stats.draws import weight_blocks
 
 LEVEL = 0.95
 
 
-class Estimate(NamedTuple):
+class Resampled(NamedTuple):
     """A statistic's value, and its value in each draw (NaN where undefined)."""
 
     value: float
@@ -42,7 +42,7 @@ class Estimate(NamedTuple):
 
 def bootstrap(
     folds: Iterable[Sample], metrics: Sequence[Metric], draws: int, seed: int
-) -> list[Estimate]:
+) -> list[Resampled]:
     """Resample groups within each fold, and average the folds in which a value is defined.
 
     Returns an estimate for each metric in turn, or for each label of a per-label metric. The draws
@@ -61,7 +61,7 @@ def bootstrap(
     means = ratio(total, count)
     if not varies:  # one patient drawn again and again would pass for certainty
         means[:, 1:] = np.nan
-    return [Estimate(float(row[0]), row[1:]) for row in means]
+    return [Resampled(float(row[0]), row[1:]) for row in means]
 
 
 def _values(tally: Tally, metrics: Sequence[Metric]) -> np.ndarray:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from icdbench.evaluation.intervals import interval_table
 from icdbench.evaluation.metrics import score_table
-from icdbench.runs.records import CV, Scores, belongs
-from icdbench.stats.intervals import interval_table
+from icdbench.evaluation.scores import CV, Scores, belongs
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,11 @@
 """95% intervals for every metric of one model."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from icdbench.evaluation.bootstrap import bootstrap
 from icdbench.evaluation.catalogue import ALL, METRICS
 from icdbench.evaluation.sample import Sample
-from icdbench.stats.bootstrap import bootstrap
-
-if TYPE_CHECKING:
-    from icdbench.runs.records import Scores
+from icdbench.evaluation.scores import Scores
 
 
 def interval_table(
