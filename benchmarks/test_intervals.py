@@ -3,10 +3,10 @@
 import numpy as np
 
 from benchmarks.peers.intervals import scikit_learn_loop
+from icdbench.evaluation.bootstrap import bootstrap
 from icdbench.evaluation.catalogue import METRICS
+from icdbench.evaluation.draws import weight_blocks
 from icdbench.evaluation.sample import Sample
-from icdbench.stats.bootstrap import bootstrap
-from icdbench.stats.draws import weight_blocks
 
 PEER_DRAWS = 20
 

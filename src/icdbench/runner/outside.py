@@ -9,11 +9,11 @@ import pandas as pd
 from icdbench.datasets.columns import ROW
 from icdbench.datasets.tables import read_table
 from icdbench.errors import InputError
+from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.runner.fingerprints import fingerprint
 from icdbench.runs.folder import CellResult, locked, write_cells
 from icdbench.runs.records import OUTSIDE, Cell, CellRecord, Scores
 from icdbench.runs.run import Run
-from icdbench.stats.answer_key import AnswerKey
 
 ID = "document_id"
 # Columns that a table made from the export may still have.

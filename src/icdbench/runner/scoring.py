@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from icdbench.classifiers.folds import FoldScores
+from icdbench.evaluation.answer_key import AnswerKey, Outcome
 from icdbench.evaluation.splits import Partition
 from icdbench.runner.study import Study
 from icdbench.runs.records import Scores
-from icdbench.stats.answer_key import AnswerKey, Outcome
 
 RESAMPLED_METRICS = ("auroc", "auprc", "auroc_macro", "auprc_macro")
 
