@@ -37,6 +37,11 @@ def test_verdicts_give_precision_however_they_were_saved(folder, sheet, tmp_path
     assert icdbench.load(folder).detail("verdicts")["0001"]["274"] is True
 
 
+def test_a_sheet_in_another_encoding(folder, sheet, tmp_path):
+    sheet.to_csv(tmp_path / "unicode.tsv", index=False, sep="\t", encoding="utf-16")
+    assert review(folder, tmp_path / "unicode.tsv", "utf-16")["missing"][:2] == (3, 4)
+
+
 def test_later_sheets_add_to_change_and_withdraw_verdicts(folder, sheet, tmp_path):
     sheet.to_csv(tmp_path / "first.csv", index=False)
     review(folder, tmp_path / "first.csv")

@@ -54,7 +54,7 @@ def test_a_papers_report_compiles_and_every_caption_warns(name, request, tmp_pat
 
 
 def test_the_same_bytes_after_a_move_and_no_stale_file(hostile, moved):
-    (moved.path / "report" / "tables" / "stale.tex").write_text("old")
+    render(with_only(moved, stale={"kind": "funnel"}))
     assert render(moved) == moved.path / "report" / "index.html"
     for folder in ("report", "private/report"):
         assert files_of(moved.path / folder) == files_of(hostile.path / folder)
@@ -125,8 +125,8 @@ def test_without_pdflatex_the_rest_is_written(moved, monkeypatch, caplog):
     assert "pdflatex is not installed" in caplog.text
 
 
-def test_templates_inside_the_report_are_not_deleted(moved):
-    with pytest.raises(InputError, match="Move it elsewhere"):
+def test_templates_that_the_report_would_replace_are_refused(moved):
+    with pytest.raises(InputError, match="Move them"):
         render(moved, moved.path / "report")
 
 

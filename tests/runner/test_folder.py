@@ -45,6 +45,6 @@ def test_private_is_closed_and_the_latest_run_is_the_default(run):
 
 def test_a_newer_format_is_refused(run):
     manifest = run().path / "manifest.json"
-    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 99'))
+    manifest.write_text(manifest.read_text().replace('"format": 2', '"format": 99'))
     with pytest.raises(InputError, match="newer icdbench"):
         icdbench.load(manifest.parent)

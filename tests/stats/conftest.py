@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from icdbench.evaluation.metrics import score_table
-from icdbench.runs.records import RESULT_COLUMNS, Cell, CellRecord, DataRecord, Manifest
+from icdbench.runs.folder import CellResult, claim, write_run
+from icdbench.runs.records import Cell, CellRecord, DataRecord, Manifest, Scores
 from icdbench.runs.run import Run
 from icdbench.suites.schema import Suite
 
@@ -20,7 +21,6 @@ def make_run(tmp_path_factory):
 
     def make(skills, design="holdout", notes=2, synthetic=False, **suite):
         folder = tmp_path_factory.mktemp("run")
-        (folder / "private" / "scores").mkdir(parents=True)
         rng = np.random.default_rng(0)
         groups = np.arange(DOCUMENTS) // notes
         truth = (rng.random((DOCUMENTS, 4)) < [0.2, 0.3, 0.4, 0])[groups]
@@ -29,25 +29,24 @@ def make_run(tmp_path_factory):
         folds = {f"fold-{k + 1}": everything[groups[everything] % 10 == k] for k in range(10)}
         splits = folds if design == "cv" else {"test": everything}
 
-        records, results, outputs = [], [], {}
+        entries, outputs = [], {}
         for name, skill in skills.items():
             cell = Cell(*name.split("/"))
             if skill is None:
-                records.append(CellRecord(cell=cell, error="failed"))
+                entries.append(CellResult(CellRecord(cell=cell, error="failed")))
                 continue
             key = (skill if isinstance(skill, str) else name).replace("/", "_")
             if key not in outputs:
                 outputs[key] = skill * truth + common + 0.5 * rng.normal(size=truth.shape)
-            arrays = {}
+            scored, results = {}, []
             for split, rows in splits.items():
                 rows = rows[rows < DOCUMENTS / 2] if cell.cohort == "cohort1" else rows
                 scores = outputs[key][rows]
-                fields = {"rows": rows, "scores": scores, "predictions": scores > 0.5}
-                arrays |= {f"{split}.{field}": array for field, array in fields.items()}
+                scored[split] = Scores(rows, scores, scores > 0.5)
                 for row in score_table(truth[rows], scores, scores > 0.5, LABELS, False):
-                    results.append(("d", cell.cohort, "strict", *cell[1:], "", "", split, *row))
-            np.savez(folder / "private" / "scores" / f"{key}.npz", **arrays)
-            records.append(CellRecord(cell=cell, key=key, titles=cell._asdict()))
+                    results.append(("", "", split, *row))
+            record = CellRecord(cell=cell, key=key, titles=cell._asdict())
+            entries.append(CellResult(record, scored, results))
 
         manifest = Manifest(
             identity="",
@@ -66,15 +65,12 @@ def make_run(tmp_path_factory):
                 files={},
             ),
             packages={},
-            cells=records,
         )
-        cohorts = sorted({record.cell.cohort for record in records})
+        cohorts = sorted({entry.record.cell.cohort for entry in entries})
         summary = {"labels": dict.fromkeys(LABELS), "cohorts": dict.fromkeys(cohorts)}
-        (folder / "manifest.json").write_text(manifest.model_dump_json())
-        pd.Series(summary).to_json(folder / "summary.json")
-        pd.DataFrame(results, columns=RESULT_COLUMNS).to_csv(folder / "results.csv", index=False)
-        pd.DataFrame({"group_number": groups}).to_parquet(folder / "private" / "documents.parquet")
-        np.save(folder / "private" / "truth.npy", truth)
+        claim(folder, manifest)
+        documents = pd.DataFrame({"group_number": groups})
+        write_run(folder, manifest, entries, documents, truth, summary, {})
         return Run(folder)
 
     return make

@@ -1,24 +1,24 @@
 """Reading a reviewer's verdicts back."""
 
-import codecs
+import logging
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from icdbench.audit.sheet import VERDICTS, read_ledger
-from icdbench.datasets.columns import Columns
-from icdbench.datasets.tables import read_sheet
+import pandas as pd
+
+from icdbench.audit.changes import earlier_text
+from icdbench.audit.ledger import VERDICTS, Ledger, read_ledger, read_verdicts, write_ledger
+from icdbench.datasets.columns import ROW, Columns
+from icdbench.datasets.tables import Sheet, read_sheet
 from icdbench.errors import InputError
 from icdbench.runs.folder import locked, write_detail
 from icdbench.runs.run import Run
 from icdbench.stats.proportions import binomial_interval
 
-# Both columns are ASCII, so this reads them whichever encoding a spreadsheet saved the notes in.
-_ENCODING = "latin-1"
-_MARK = codecs.BOM_UTF8.decode(_ENCODING)
-_COLUMNS = Columns(
-    {name: (name, _MARK + name) for name in ("item", "verdict")}, ["item", "verdict"]
-)
+log = logging.getLogger(__name__)
+
+_MOST_ROWS_NAMED = 8
 _MEANINGS: dict[str, bool | None] = {
     **dict.fromkeys(["t", "true", "y", "yes", "1"], True),
     **dict.fromkeys(["f", "false", "n", "no", "0"], False),
@@ -36,7 +36,9 @@ class Precision(NamedTuple):
     high: float
 
 
-def review(run: Run | str | Path, sheet: str | Path) -> dict[str, Precision]:
+def review(
+    run: Run | str | Path, sheet: str | Path, encoding: str = "utf-8"
+) -> dict[str, Precision]:
     """Add a sheet's verdicts to a run, and to its table of false positives if it has one.
 
     Parameters
@@ -44,8 +46,11 @@ def review(run: Run | str | Path, sheet: str | Path) -> dict[str, Precision]:
     run : Run or path
         The run that wrote the sheet.
     sheet : path
-        A CSV file or workbook with the columns ``item`` and ``verdict``. An empty verdict leaves
-        an earlier one as it was, and "?" withdraws it.
+        A CSV file or workbook with the columns ``item`` and ``verdict``. Only verdicts that were
+        changed since the sheet was written, or last handed in, count. An empty verdict leaves an
+        earlier one as it was, and "?" withdraws it.
+    encoding : str
+        Of a CSV file.
 
     Returns
     -------
@@ -53,47 +58,101 @@ def review(run: Run | str | Path, sheet: str | Path) -> dict[str, Precision]:
         The `Precision` of each finding, over all the verdicts that the run now holds.
     """
     run = run if isinstance(run, Run) else Run(Path(run).expanduser())
-    items = read_ledger(run)["items"]
-    if not items:
+    if not read_ledger(run).items:
         raise InputError(f"{run.path} has no rows to review. Give the run that wrote the sheet.")
-    given = _read(Path(sheet).expanduser(), items)
+    columns = Columns.named(["item", "verdict"], ["sheet", "rank"])
+    given = read_sheet(Path(sheet).expanduser(), columns, encoding)
     with locked(run.path):
-        stored = run.detail(VERDICTS) or {}
-        verdicts: dict[str, dict[str, bool]] = defaultdict(dict)
-        judged: dict[str, list[bool]] = defaultdict(list)
-        for item, meaning in items.items():
-            document, code = meaning["document_id"], meaning["code"]
-            verdict = given.get(item, stored.get(document, {}).get(code))
-            if verdict is not None:
-                verdicts[document][code] = verdict
-                judged[meaning["finding"]].append(verdict)
-        write_detail(run.path, VERDICTS, verdicts)
+        ledger, verdicts = read_ledger(run), read_verdicts(run)
+        if run.detail(VERDICTS) is None:
+            ledger.received.clear()  # the verdicts were lost, so every sheet is new again
+        for item, verdict in _changed_verdicts(given, ledger, verdicts).items():
+            meaning = ledger.items[item]
+            of_document = verdicts.setdefault(meaning["document_id"], {})
+            of_document[meaning["code"]] = verdict
+            if verdict is None:
+                del of_document[meaning["code"]]
+        write_detail(run.path, VERDICTS, {key: codes for key, codes in verdicts.items() if codes})
+        write_ledger(run, ledger)
         if run.detail("false_positives"):
             from icdbench.report.render import render
 
             render(run)
+
+    judged: dict[str, list[bool]] = defaultdict(list)
+    for meaning in ledger.items.values():
+        verdict = _stored(verdicts, meaning)
+        if verdict is not None:
+            judged[meaning["finding"]].append(verdict)
     return {name: _precision(sum(judged[name]), len(judged[name])) for name in sorted(judged)}
+
+
+def _stored(verdicts: dict[str, Any], meaning: dict[str, str]) -> bool | None:
+    verdict: bool | None = verdicts.get(meaning["document_id"], {}).get(meaning["code"])
+    return verdict
 
 
 def _precision(right: int, judged: int) -> Precision:
     return Precision(right, judged, right / judged, *binomial_interval(right, judged))
 
 
-def _read(path: Path, items: dict[str, Any]) -> dict[str, bool | None]:
-    sheet = read_sheet(path, _COLUMNS, _ENCODING)
-    item, typed = sheet["item"].str.lower(), sheet["verdict"].str.lower()
-    filled = typed != ""
+def _changed_verdicts(
+    sheet: Sheet, ledger: Ledger, verdicts: dict[str, Any]
+) -> dict[str, bool | None]:
+    """The reviewer's new verdicts by item. Whatever might surprise them is said in a warning."""
+    rows = _checked_rows(sheet, ledger)
+    earlier = earlier_text(ledger, rows, sheet.path, whole_sheet="rank" in sheet)
+    typed = rows["verdict"].map(_MEANINGS).map(str)
+    held = rows["item"].map(lambda item: str(_stored(verdicts, ledger.items[item])))
+    filled = rows["verdict"] != ""
+    changed = filled & (rows["verdict"] != earlier)
+
+    kinds = typed[changed].groupby(rows["item"][changed]).nunique()
+    disputed = (
+        rows["item"].isin(kinds.index[kinds > 1]).reindex(range(len(sheet)), fill_value=False)
+    )
+    sheet.refuse(disputed, "verdict", "the item has two different verdicts. Keep one.")
+
+    untouched = ~rows["item"].isin(rows["item"][changed])
+    _warn(
+        sheet,
+        filled & untouched & (typed != held),
+        "not changed in this sheet, so the verdict that was given since then stands. To make this "
+        "sheet's count, spell it another way, such as yes for T or no for F.",
+    )
+    _warn(
+        sheet,
+        ~filled & untouched & (earlier != "") & (held != "None"),
+        "an erased verdict still stands. Type ? to withdraw it.",
+    )
+    _warn(sheet, changed & (held != "None") & (typed != held), "changed an earlier verdict.")
+    pairs = zip(rows["item"][changed], rows["verdict"][changed], strict=True)
+    return {item: _MEANINGS[text] for item, text in pairs}
+
+
+def _checked_rows(sheet: Sheet, ledger: Ledger) -> pd.DataFrame:
+    """The rows that are items of the run, in lower case, indexed by their place in the sheet."""
+    rows = pd.DataFrame({name: sheet[name].str.lower() for name in ("sheet", "item", "verdict")})
+    filled, known = rows["verdict"] != "", rows["item"].isin(ledger.items)
     if not filled.any():
         raise InputError(
-            f"{path.name} has no verdict. Type T or F in its verdict column, and save."
+            f"{sheet.path.name} has no verdict. Type T or F in its verdict column, and save."
         )
-    sheet.refuse(filled & ~typed.isin(_MEANINGS), "verdict", "type T, F or ?, or leave it empty.")
+    unreadable = filled & ~rows["verdict"].isin(_MEANINGS)
+    sheet.refuse(unreadable, "verdict", "type T, F or ?, or leave it empty.")
     sheet.refuse(
-        filled & ~item.isin(items),
+        filled & ~known,
         "item",
         "not an item of this run. Give the run that wrote the sheet, and do not edit this column.",
     )
-    verdicts = typed[filled].map(_MEANINGS)
-    disputed = verdicts.groupby(item[filled]).nunique(dropna=False).loc[lambda n: n > 1].index
-    sheet.refuse(item.isin(disputed), "verdict", "the item has two different verdicts. Keep one.")
-    return {key: _MEANINGS[word] for key, word in zip(item[filled], typed[filled], strict=True)}
+    return rows[known]
+
+
+def _warn(sheet: Sheet, concerned: pd.Series, message: str) -> None:
+    numbers = sheet.table[ROW].to_numpy()[concerned.index[concerned]].tolist()
+    if numbers:
+        named = ", ".join(map(str, numbers[:_MOST_ROWS_NAMED]))
+        more = len(numbers) - _MOST_ROWS_NAMED
+        rest = f" and {more:,} more" if more > 0 else ""
+        word = "row" if len(numbers) == 1 else "rows"
+        log.warning("%s, %s %s%s: %s", sheet.path.name, word, named, rest, message)

@@ -1,9 +1,11 @@
 """The short ranked table that ends a run."""
 
 from icdbench.cli.printing import print_table
+from icdbench.datasets.demographics import SMALLEST_COUNT
 from icdbench.evaluation.catalogue import MACRO_METRICS, METRICS
 from icdbench.registry import FLOOR
 from icdbench.report.numbers import decimal
+from icdbench.runs.places import has_private
 from icdbench.runs.run import Run
 
 SHOWN = 10
@@ -29,6 +31,12 @@ def print_ranking(run: Run) -> None:
     titles = [METRICS[metric].title for metric in others]
     print_table(["#", "Model", METRICS[lead].title, "95% interval", *titles], table, text_columns=2)
     print(f"Results: {run.path / 'results.csv'}")
+    if has_private(run.path) and run.rare.everywhere:
+        print(
+            f"         It leaves out the labels with under {SMALLEST_COUNT} patients "
+            f"({len(run.rare.everywhere):,} of {len(run.labels):,}). "
+            f"{run.private / 'results.csv'} has them all."
+        )
     page = run.path / "report" / "index.html"
     if page.exists():
         print(f"Report:  {page}")

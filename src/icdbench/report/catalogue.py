@@ -42,6 +42,20 @@ FIGURES = (
     "transfer-curves",
     "tsne",
 )
+# These show single labels, so their captions say when some are withheld.
+BY_LABEL = (
+    "bootstrap",
+    "cohort-metrics",
+    "curves",
+    "false-positives",
+    "important-words",
+    "label-counts",
+    "per-label",
+    "prevalence-tests",
+    "published-2021",
+    "transfer-curves",
+    "tsne",
+)
 KINDS = {
     kind: f"icdbench.report.{package}.{kind.replace('-', '_')}:build"
     for package, kinds in (("tables", TABLES), ("figures", FIGURES))
@@ -50,6 +64,7 @@ KINDS = {
 
 
 def check_kind(kind: str) -> None:
+    """Raise an `InputError`, with the choices, unless `kind` is a kind of table or figure."""
     if kind not in KINDS:
         raise unknown("kind of artefact", kind, KINDS)
 

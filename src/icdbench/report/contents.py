@@ -5,10 +5,10 @@ from inspect import signature
 
 from icdbench.errors import InputError
 from icdbench.report.artefacts import Figure, Missing, Table
-from icdbench.report.catalogue import builder
+from icdbench.report.catalogue import BY_LABEL, builder
 from icdbench.report.figures.style import house_style
 from icdbench.report.formats.images import Image, draw
-from icdbench.report.wording import context, stamp
+from icdbench.report.wording import context, sentences, stamp, withheld_note
 from icdbench.runs.run import Run
 from icdbench.suites.schema import Artefact
 
@@ -35,13 +35,17 @@ def build_contents(run: Run) -> tuple[list[Item], dict[str, str]]:
             raise InputError(
                 f"artefacts.{stem} in the suite: {error}. Options of {listed.kind}: {options}."
             ) from None
+        withheld = withheld_note(run) if listed.kind in BY_LABEL else ""
+        if withheld and not run.labels:
+            left_out[stem] = withheld
+            continue
         try:
             artefact = build(run, **listed.arguments)
         except Missing as reason:
-            left_out[stem] = str(reason)
+            left_out[stem] = sentences(str(reason), withheld)
             continue
         image = draw(artefact.figure, stamp(run)) if isinstance(artefact, Figure) else None
-        caption = f"{artefact.caption} {context(run)}"
+        caption = sentences(artefact.caption, withheld, context(run))
         items.append(Item(stem, replace(artefact, caption=caption), image))
     return items, left_out
 

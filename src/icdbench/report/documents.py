@@ -11,9 +11,8 @@ from icdbench.report.findings import findings
 from icdbench.report.formats.templating import Templates
 from icdbench.report.published.values import paper
 from icdbench.report.spreadsheet import write_csv
+from icdbench.runs.report_files import DOCUMENTS
 from icdbench.runs.run import Run
-
-_DOCUMENTS = ("index.html", "report.tex", "methods.tex", "numbers.tex", "references.bib")
 
 
 def write_report(
@@ -59,5 +58,5 @@ def write_report(
         "named_values": macros.named_values(run),
         "result_values": macros.result_values(run),
     }
-    for name in _DOCUMENTS:
+    for name in DOCUMENTS:
         write_text(folder / name, templates.fill(name, **values))

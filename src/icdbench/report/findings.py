@@ -6,7 +6,17 @@ from icdbench.evaluation.catalogue import METRICS
 from icdbench.registry import FLOOR
 from icdbench.report.lookup import cohort_counts, constant_cells, estimate
 from icdbench.report.numbers import with_interval
-from icdbench.report.wording import listed, merging_note, outside_note, plural, scored_on, sentences
+from icdbench.report.wording import (
+    listed,
+    merging_note,
+    outside_note,
+    plural,
+    scored_on,
+    sentences,
+    transfer_withheld_note,
+    versions_note,
+    withheld_note,
+)
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 from icdbench.stats.claims import Verdict, judge
@@ -25,7 +35,10 @@ def findings(run: Run) -> list[str]:
         *(_merging(run, name) for name in run.summary.get("merging", {})),
         _constants(run, cells),
         _rare_labels(run),
+        withheld_note(run),
+        transfer_withheld_note(run),
         _same_cohorts(run),
+        versions_note(run),
         outside_note(run),
         *(f"{cell.name} failed: {error}" for cell, error in run.failed.items()),
     ]

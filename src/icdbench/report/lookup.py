@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from icdbench.datasets.demographics import SMALLEST_COUNT
 from icdbench.evaluation.catalogue import ALL, METRICS
 from icdbench.report.artefacts import Missing
 from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell, belongs
@@ -75,7 +76,7 @@ def ranked_or_missing(run: Run) -> list[Cell]:
 @lru_cache(maxsize=1)
 def constant_cells(run: Run) -> set[Cell]:
     """Cells that, in each scored split, give every document the same labels."""
-    rows = headline_results(run).query("metric == 'predicted'")
+    rows = run.whole.main_results("predicted")
     sizes = [
         cohort_counts(run, cohort, split)["documents"]
         for cohort, split in zip(rows.cohort, rows.split, strict=True)
@@ -108,8 +109,19 @@ def evaluations(run: Run) -> list[tuple[str, str]]:
 
 
 def prevalence(run: Run, cohort: str, split: str, label: str) -> float:
+    """The share of a split's documents that have `label`; NaN where that is withheld."""
     counts = cohort_counts(run, cohort, split)
-    return float(counts["labels"][label] / counts["documents"])
+    positives = counts["labels"][label]
+    return nan if positives is None else float(positives / counts["documents"])
+
+
+def transfer_labels(run: Run) -> list[str]:
+    """The labels whose results on the transfer data may be shown."""
+    positives = run.summary["cohorts"]["transfer"]["labels"]
+    labels = [label for label in run.labels if positives[label] is not None]
+    if not labels:
+        raise Missing(f"Every label has under {SMALLEST_COUNT} patients in the transfer data.")
+    return labels
 
 
 def fold_means(run: Run, cells: list[Cell], metrics: list[str]) -> pd.DataFrame:

@@ -16,7 +16,8 @@ def named_values(run: Run) -> dict[str, str]:
         name.title(): count(run.summary[name]).text for name in ("documents", "notes", "patients")
     }
     values |= {
-        "Labels": count(len(run.labels)).text,
+        "Labels": count(len(run.whole.labels)).text,
+        "LabelsWithheld": count(run.manifest.labels_withheld).text,
         "Models": count(len(run.models)).text,
         "Data": data_name(run.manifest.data),
         "Protocol": run.suite.protocol,

@@ -12,13 +12,19 @@ from icdbench.report.contents import build_contents
 from icdbench.report.documents import write_report
 from icdbench.report.formats.pdf import compile_report
 from icdbench.report.formats.templating import Templates
+from icdbench.runs import report_files
+from icdbench.runs.opening import upgrade
+from icdbench.runs.report_files import FULL, SHARED
 from icdbench.runs.run import Run
+from icdbench.runs.shared_run import shareable
 
 WITHHELD = "It draws on single notes, so it is in private/report/ only."
 
 
 def render(run: Run, templates: Path | None = None, include_text: bool = False) -> Path:
-    """Write a run's report, in place of the earlier one.
+    """Write a run's report, in place of the earlier one. Other files in its folder stay.
+
+    Where ``report/`` must leave something out, a second, full report goes to ``private/report/``.
 
     Parameters
     ----------
@@ -28,38 +34,38 @@ def render(run: Run, templates: Path | None = None, include_text: bool = False) 
         A folder whose files replace the built-in templates of the same names.
     include_text : bool
         Put what quotes or plots single notes into ``report/``, even if the data is not public.
-        Otherwise it goes into a second, full report, in ``private/report/``.
+        Rare labels and small counts are left out all the same.
 
     Returns
     -------
     Path
         ``report/index.html``.
     """
-    shared, private = run.path / "report", run.private / "report"
-    if templates and any(
-        map(templates.resolve().is_relative_to, (shared.resolve(), private.resolve()))
-    ):
-        raise InputError("--templates is inside the report, which is replaced. Move it elsewhere.")
+    if templates and templates.resolve() in [
+        (run.path / name).resolve() for name in (SHARED, FULL)
+    ]:
+        raise InputError("--templates is the report's own folder. Move them to a folder of theirs.")
     filler = Templates(templates)
     run.stored("truth.npy")  # a copy without private/ must keep the report that it came with
-    items, left_out = build_contents(run)
-    reports = {shared: (items, left_out)}
-    withheld = {item.stem: WITHHELD for item in items if item.artefact.private}
-    if withheld and not (include_text or _may_be_quoted(run)):
-        others = [item for item in items if item.stem not in withheld]
-        reports = {shared: (others, left_out | withheld), private: (items, left_out)}
+    shared_run = shareable(run)
+    full = build_contents(run)
+    items, left_out = full if shared_run is run else build_contents(shared_run)
+    withheld = {}
+    if run.manifest.restricted and not include_text:
+        withheld = {item.stem: WITHHELD for item in items if item.artefact.private}
+    items = [item for item in items if item.stem not in withheld]
 
     with _scratch(run.private / f"{PARTIAL}report") as scratch:
-        drafts = {target: scratch / str(number) for number, target in enumerate(reports)}
-        for target, draft in drafts.items():
-            write_report(run, *reports[target], filler, draft)
+        drafts = {SHARED: scratch / "shared"}
+        write_report(shared_run, items, left_out | withheld, filler, drafts[SHARED])
+        if withheld or shared_run is not run:
+            drafts[FULL] = scratch / "full"
+            write_report(run, *full, filler, drafts[FULL])
         with ThreadPoolExecutor() as pool:
             list(pool.map(compile_report, drafts.values()))
-        for old in filter(Path.exists, (shared, private)):
-            shutil.rmtree(old)
-        for target, draft in drafts.items():
-            draft.rename(target)
-    return shared / "index.html"
+        report_files.replace(run.path, drafts)
+    upgrade(run.path)
+    return run.path / SHARED / "index.html"
 
 
 @contextmanager
@@ -70,8 +76,3 @@ def _scratch(folder: Path) -> Iterator[Path]:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _may_be_quoted(run: Run) -> bool:
-    sources = filter(None, [run.manifest.data, run.manifest.transfer])
-    return all(source.public or source.synthetic for source in sources)

@@ -1,19 +1,22 @@
 """CSV files that are safe to open in a spreadsheet."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
 
 from icdbench.files import atomic
-
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+from icdbench.runs.apostrophes import guarded
 
 
 def write_csv(frame: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
     """Write CSV, with an apostrophe before any text that could act as a formula.
 
-    Numbers, negative ones included, are written as they are. The index is left out.
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        Numbers, negative ones included, are written as they are. The index is left out.
+    path : Path
+    encoding : str
     """
     safe = frame.copy()
     for name in frame.select_dtypes(exclude=["number", "bool"]):
@@ -25,4 +28,4 @@ def write_csv(frame: pd.DataFrame, path: Path, encoding: str = "utf-8") -> None:
 
 
 def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return guarded(cell) if isinstance(cell, str) else cell

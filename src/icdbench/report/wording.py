@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from icdbench.datasets.demographics import SMALLEST_COUNT
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.lookup import headline_results
 from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell, DataRecord
@@ -28,6 +29,50 @@ def context(run: Run) -> str:
     """The end of every caption."""
     protocol = f"Protocol: {run.suite.protocol} ({PROTOCOLS[run.suite.protocol]})."
     return f"Data: {data_name(run.manifest.data)}. {protocol} {stamp(run)}".strip()
+
+
+def withheld_note(run: Run) -> str:
+    """How many labels a shareable report leaves out; empty if none."""
+    count, total = run.manifest.labels_withheld, len(run.whole.labels)
+    if not count:
+        return ""
+    return (
+        f"Labels with under {SMALLEST_COUNT} patients are withheld: {count:,} of {total:,}. "
+        "Metrics over all labels still cover them."
+    )
+
+
+def transfer_withheld_note(run: Run) -> str:
+    """How many labels a shareable report shows without their transfer results; empty if none."""
+    count = len(run.rare.in_transfer) if run is not run.whole else 0
+    if not count:
+        return ""
+    return (
+        f"Transfer results are withheld for {plural(count, 'label')} with under {SMALLEST_COUNT} "
+        "patients there."
+    )
+
+
+def versions(run: Run) -> dict[str, list[str]]:
+    """Each package's versions among the models that this run fitted."""
+    found: dict[str, list[str]] = {}
+    fitted = [run.packages(cell) for cell in run.cells if cell.embedding != OUTSIDE]
+    for packages in fitted or [run.manifest.packages]:
+        for name, version in packages.items():
+            if version not in found.setdefault(name, []):
+                found[name].append(version)
+    return found
+
+
+def versions_note(run: Run) -> str:
+    """Names the packages whose versions differ between models; empty if none does."""
+    mixed = [f"{name} {listed(found)}" for name, found in versions(run).items() if len(found) > 1]
+    if not mixed:
+        return ""
+    return (
+        f"The models were not all fitted with the same versions ({'; '.join(mixed)}). "
+        "The run's manifest gives each model's."
+    )
 
 
 def data_name(data: DataRecord) -> str:

@@ -1,33 +1,45 @@
 """Writing a run folder. The manifest goes last, so a run cut short loses nothing."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+import json
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock
 
 from icdbench.errors import InputError
-from icdbench.files import PARTIAL, atomic, private_dir, read_json, write_json
+from icdbench.files import PARTIAL, RUNS, atomic, read_json, write_json
 from icdbench.registry import KINDS
-from icdbench.runs.records import (
-    INTERVAL_COLUMNS,
-    RESULT_COLUMNS,
-    CellRecord,
-    Manifest,
-    Scores,
-)
-from icdbench.runs.rows import write_rows
-from icdbench.runs.run import read_manifest
-from icdbench.suites.layers import flatten
+from icdbench.runs.contents import Contents, save, write_with_manifests
+from icdbench.runs.edits import checksum
+from icdbench.runs.manifest import differences, has_manifest, read_manifest
+from icdbench.runs.opening import examine, warn_of_damage
+from icdbench.runs.places import DOCUMENTS, MANIFEST, TRUTH, has_private
+from icdbench.runs.places import locked as locked
+from icdbench.runs.records import CellRecord, Manifest, Scores
+from icdbench.runs.rows import COLUMNS, as_block, join_blocks, split_blocks
+from icdbench.runs.score_files import remove_other_scores, write_scores
+from icdbench.runs.withholding import RareLabels, shareable_manifest
+from icdbench.suites.schema import Suite
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class CellResult:
-    """A cell as it is stored. Rows leave out the columns that name the cell."""
+    """A cell as it is stored.
+
+    Attributes
+    ----------
+    record : CellRecord
+    scores : dict of Scores
+        By split.
+    results, intervals : list of tuple
+        Its rows of those files, without the columns that name the run and the cell.
+    """
 
     record: CellRecord
     scores: dict[str, Scores] = field(default_factory=dict)
@@ -35,41 +47,56 @@ class CellResult:
     intervals: list[tuple[Any, ...]] = field(default_factory=list)
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """One writer at a time. The lock dies with its process."""
-    with FileLock(private_dir(folder / "private") / "lock"):
-        yield
+def default_folder(manifest: Manifest) -> Path:
+    """Where the run of `manifest` goes without --out.
+
+    That is the folder in runs/ that asks the same question, even if an earlier release gave it
+    another name, so that its added models and verdicts stay with the run.
+    """
+    folder = RUNS / f"{manifest.suite.name}-{manifest.dataset}-{manifest.identity[:8]}"
+    if not folder.exists():
+        for other in sorted(RUNS.glob(f"{manifest.suite.name}-*-{'[0-9a-f]' * 8}")):
+            with suppress(InputError):
+                if not differences(read_manifest(other), manifest):
+                    return other
+    return folder
 
 
 def claim(folder: Path, manifest: Manifest) -> None:
-    """Make sure that `folder` is new, empty or this same run's, and mark it as this run's."""
-    if folder.exists() and not (folder / "manifest.json").exists():
-        if folder.is_file() or any(not _is_ours(path) for path in folder.iterdir()):
-            raise InputError(f"{folder} holds other files and is not a run. Choose another --out.")
-    elif folder.exists():
+    """Make sure that `folder` is new, empty or that of `manifest`'s run, and mark it as such.
+
+    Raises
+    ------
+    InputError
+        If it holds another run, or other files.
+    """
+    if has_manifest(folder):
         _require_same_run(folder, manifest)
+    elif folder.exists() and (folder.is_file() or not all(map(_is_ours, folder.iterdir()))):
+        raise InputError(f"{folder} holds other files and is not a run. Choose another --out.")
     with locked(folder):
-        if (folder / "manifest.json").exists():
+        if has_manifest(folder):
             _require_same_run(folder, manifest)
         else:
-            _write_manifest(folder, manifest)
+            # Until the patients are stored, any label that the suite lists may be a rare one.
+            listed = manifest.suite.labels.prefixes if manifest.data.restricted else ()
+            shareable = shareable_manifest(manifest, RareLabels(frozenset(listed)))
+            write_with_manifests(folder, {}, manifest, shareable)
 
 
 def _is_ours(path: Path) -> bool:
     """What a first run, killed at once or racing with this one, can have left."""
     if path.name == "private" and path.is_dir():
-        return all(p.name.startswith((".gitignore", "lock", PARTIAL)) for p in path.iterdir())
-    return path.name.startswith((PARTIAL, "manifest.json"))
+        ours = (".gitignore", "lock", "originals", PARTIAL)
+        return all(inner.name.startswith(ours) for inner in path.iterdir())
+    return path.name.startswith((PARTIAL, MANIFEST))
 
 
 def _require_same_run(folder: Path, manifest: Manifest) -> None:
-    if (stored := read_manifest(folder)).identity != manifest.identity:
-        old, new = (dict(flatten(each.question())) for each in (stored, manifest))
-        changed = sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key))
+    changed = differences(read_manifest(folder), manifest)
+    if changed:
         raise InputError(
-            f"{folder} holds a run that differs in {', '.join(changed[:5])}. "
-            "Choose another --out, or delete that folder."
+            f"{folder} holds a run that differs in {', '.join(changed[:5])}. Choose another --out."
         )
 
 
@@ -82,88 +109,184 @@ def write_run(
     summary: dict[str, Any],
     details: dict[str, Any],
 ) -> list[CellRecord]:
-    """Store what a run computed, under `locked`. Returns the records of the cells it replaced."""
-    _write_documents(folder, documents, truth)
-    update_json(folder / "summary.json", summary, ("merging", "embeddings"))
+    """Store what a run computed. The caller has claimed the folder, and holds its lock.
+
+    Parameters
+    ----------
+    folder : Path
+    manifest : Manifest
+    entries : list of CellResult
+    documents, truth
+        The ids, splits and labels of the run's documents.
+    summary : dict
+        The whole summary. What may be shared of it is chosen here.
+    details : dict
+        What the report needs from the notes, by name.
+
+    Returns
+    -------
+    list of CellRecord
+        The records of the results that were replaced.
+
+    Raises
+    ------
+    InputError
+        If the folder has other models, which were scored on other documents, splits or labels.
+    """
+    earlier = _earlier_contents(folder, summary)
+    if earlier.summary and not _same_task(folder, earlier, documents, truth, summary):
+        _require_all_replaced(folder, earlier.manifest, entries)
+        earlier = replace(earlier, summary={})
+    with atomic(folder / DOCUMENTS) as partial:
+        documents.to_parquet(partial, index=False)
+    with atomic(folder / TRUTH) as partial:
+        np.save(partial, truth)
     for name, value in details.items():
         if name == "topics":
             update_json(folder / "private" / "details" / "topics.json", value, ())
         else:
             write_detail(folder, name, value)
-    return write_cells(folder, manifest, entries)
+    # As it will be read back: keys that were numbers are text.
+    summary = _merged(earlier.summary, json.loads(json.dumps(summary)), ("merging", "embeddings"))
+    return _add_cells(folder, replace(earlier, summary=summary), manifest, entries)
 
 
-def _write_documents(folder: Path, documents: pd.DataFrame, truth: np.ndarray) -> None:
-    with atomic(folder / "private" / "documents.parquet") as partial:
-        documents.to_parquet(partial, index=False)
-    with atomic(folder / "private" / "truth.npy") as partial:
-        np.save(partial, truth)
+def write_cells(folder: Path, manifest: Manifest, entries: list[CellResult]) -> list[CellRecord]:
+    """Add cells to a stored run, in place of any of the same name. The caller holds the lock.
+
+    Parameters
+    ----------
+    folder : Path
+    manifest : Manifest
+        Its package versions go into each new record that has none.
+    entries : list of CellResult
+
+    Returns
+    -------
+    list of CellRecord
+        The records of the results that were replaced.
+    """
+    found = examine(folder)
+    warn_of_damage(found)
+    return _add_cells(folder, found.contents, manifest, entries)
 
 
 def write_detail(folder: Path, name: str, value: Any) -> None:
+    """Store `value` in the run `folder`, for `Run.detail` to find by `name`."""
     write_json(folder / "private" / "details" / f"{name}.json", value)
 
 
 def update_json(path: Path, value: dict[str, Any], tables: tuple[str, ...]) -> None:
-    """Write `value`, keeping the entries of `tables` that earlier cells left."""
-    old = read_json(path) if path.exists() else {}
-    write_json(path, old | value | {t: old.get(t, {}) | value.get(t, {}) for t in tables})
+    """Write `value` to `path`, keeping the entries of `tables` that earlier cells left."""
+    write_json(path, _merged(read_json(path) if path.exists() else {}, value, tables))
 
 
-def write_cells(folder: Path, manifest: Manifest, entries: list[CellResult]) -> list[CellRecord]:
-    """Add cells to the run, in place of any of the same name. Returns those that it replaced."""
+def _merged(old: dict[str, Any], new: dict[str, Any], tables: tuple[str, ...]) -> dict[str, Any]:
+    return old | new | {name: old.get(name, {}) | new.get(name, {}) for name in tables}
+
+
+def _earlier_contents(folder: Path, summary: dict[str, Any]) -> Contents:
     stored = read_manifest(folder)
-    # A new run forgets earlier failures, which hold nothing and may be of models since removed.
-    old = {r.cell: r for r in stored.cells if not r.error or r in manifest.cells}
-    # A failure must not cost a result that an earlier run stored.
-    entries = [e for e in entries if not (e.record.error and _finished(old.get(e.record.cell)))]
-    records = old | {entry.record.cell: entry.record for entry in entries}
+    if stored.cells and has_private(folder):
+        found = examine(folder, summary)
+        warn_of_damage(found)
+        return found.contents
+    ours = {MANIFEST: checksum((folder / MANIFEST).read_bytes())} if not stored.cells else {}
+    if stored.cells:
+        log.warning("%s has lost private/, so only this command's models are kept.", folder)
+    stored = stored.model_copy(update={"cells": [], "checksums": ours})
+    return Contents(stored, {}, {table: join_blocks(table, {}, stored) for table in COLUMNS})
 
-    for key, scores in {e.record.key: e.scores for e in entries if e.scores}.items():
-        arrays: dict[str, Any] = {
-            f"{split}.{name}": array
-            for split, scored in scores.items()
-            for name, array in scored._asdict().items()
-        }
-        with atomic(folder / "private" / "scores" / f"{key}.npz") as partial:
-            np.savez(partial, **arrays)
 
-    constant = {"dataset": manifest.dataset, "protocol": manifest.suite.protocol}
-    for name, columns in (("results", RESULT_COLUMNS), ("intervals", INTERVAL_COLUMNS)):
-        new = {entry.record.cell: getattr(entry, name) for entry in entries}
-        write_rows(folder / f"{name}.csv", columns, constant, list(records), new)
-
-    suite = _union(stored.suite, manifest.suite)
-    _write_manifest(
-        folder, manifest.model_copy(update={"suite": suite, "cells": [*records.values()]})
+def _same_task(
+    folder: Path,
+    earlier: Contents,
+    documents: pd.DataFrame,
+    truth: np.ndarray,
+    summary: dict[str, Any],
+) -> bool:
+    """Another release may read the same files, with the same settings, in another way."""
+    stored = pd.read_parquet(folder / DOCUMENTS)
+    columns = ["document_id", *stored.filter(like="split_")]
+    return (
+        list(earlier.summary["labels"]) == list(summary["labels"])
+        and np.array_equal(np.load(folder / TRUTH), truth)
+        and all(
+            name in documents and stored[name].tolist() == documents[name].tolist()
+            for name in columns
+        )
     )
-    wanted = {f"{record.key}.npz" for record in records.values()}
-    for path in [*folder.glob("private/scores/*"), *folder.rglob(f"{PARTIAL}*")]:
-        if path.name not in wanted and path.is_file():
-            path.unlink()
-    return [r for cell, r in old.items() if _finished(r) and records[cell].key != r.key]
 
 
-def _finished(record: CellRecord | None) -> bool:
-    return record is not None and not record.error
+def _require_all_replaced(folder: Path, stored: Manifest, entries: list[CellResult]) -> None:
+    replaced = {entry.record.cell for entry in entries if not entry.record.error}
+    left = [r.cell.name for r in stored.cells if not r.error and r.cell not in replaced]
+    if left:
+        raise InputError(
+            f"{folder} holds models, such as {left[0]}, that were scored on other documents, "
+            "splits or labels than this release makes of the same data. Choose another --out: what "
+            "was just computed is in the cache, and that folder stays as it is."
+        )
 
 
-def _union(old: Any, new: Any) -> Any:
-    """The newer suite, with the models that only the older had."""
-    lists = {
-        f"{k}s": [*dict.fromkeys(getattr(old, f"{k}s") + getattr(new, f"{k}s"))] for k in KINDS
+def _add_cells(
+    folder: Path, earlier: Contents, manifest: Manifest, entries: list[CellResult]
+) -> list[CellRecord]:
+    stored = earlier.manifest
+    # A new run forgets earlier failures, which hold nothing and may be of models since removed.
+    listed = {record.cell for record in manifest.cells}
+    old = {
+        record.cell: _with_packages(record, stored)
+        for record in stored.cells
+        if not record.error or record.cell in listed
     }
-    return new.model_copy(update=lists | {k: getattr(old, k) | getattr(new, k) for k in KINDS})
+    entries = [
+        entry for entry in entries if not _outlives(old.get(entry.record.cell), entry.record)
+    ]
+    records = old | {entry.record.cell: _with_packages(entry.record, manifest) for entry in entries}
+    manifest = manifest.model_copy(
+        update={
+            "format": stored.format,
+            "checksums": stored.checksums,
+            "suite": _union(stored.suite, manifest.suite),
+            "cells": list(records.values()),
+        }
+    )
+
+    scores = {entry.record.key: entry.scores for entry in entries if entry.scores}
+    for key, splits in scores.items():
+        write_scores(folder, key, splits)
+    rows = {}
+    for table in COLUMNS:
+        blocks = split_blocks(table, earlier.rows[table])
+        for entry in entries:
+            blocks[entry.record.cell] = as_block(table, getattr(entry, table))
+        rows[table] = join_blocks(table, blocks, manifest)
+    save(folder, Contents(manifest, earlier.summary, rows), results_changed=True)
+
+    remove_other_scores(folder, {record.key for record in records.values()})
+    for path in folder.rglob(f"{PARTIAL}*"):
+        if path.is_file():
+            path.unlink()
+    return [was for cell, was in old.items() if not was.error and records[cell].key != was.key]
 
 
-def _write_manifest(folder: Path, manifest: Manifest) -> None:
-    write_json(folder / "manifest.json", _without_paths(manifest.model_dump(mode="json")))
+def _with_packages(record: CellRecord, manifest: Manifest) -> CellRecord:
+    return record.model_copy(update={"packages": record.packages or manifest.packages})
 
 
-def _without_paths(value: Any) -> Any:
-    """A model's parameter may be a path, which belongs under private/ alone."""
-    if isinstance(value, dict):
-        return {key: _without_paths(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_without_paths(item) for item in value]
-    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
+def _outlives(old: CellRecord | None, new: CellRecord) -> bool:
+    """A failure must not cost a stored result, unless that is known to be of another model."""
+    if old is None or old.error or not new.error:
+        return False
+    return not old.definitions or not new.definitions or old.definitions == new.definitions
+
+
+def _union(old: Suite, new: Suite) -> Suite:
+    """The newer suite, with the models that only the older had."""
+    models: dict[str, Any] = {}
+    for kind in KINDS:
+        names = getattr(old, f"{kind}s") + getattr(new, f"{kind}s")
+        models[f"{kind}s"] = list(dict.fromkeys(names))
+        models[kind] = getattr(old, kind) | getattr(new, kind)
+    return new.model_copy(update=models)

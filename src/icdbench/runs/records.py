@@ -8,13 +8,24 @@ from icdbench.evaluation.scores import CV as CV
 from icdbench.evaluation.scores import Scores as Scores
 from icdbench.evaluation.scores import belongs as belongs
 from icdbench.registry import KINDS, registered
+from icdbench.runs.dataset_name import dataset_name
 from icdbench.suites.schema import Suite
 
-FORMAT = 1
+FORMAT = 2
 CELL_COLUMNS = ["cohort", "aggregation", "embedding", "classifier"]
 RESULT_COLUMNS = [
-    *("dataset", "cohort", "protocol", "aggregation", "embedding", "classifier"),
-    *("variant", "resample", "split", "label", "metric", "value"),
+    "dataset",
+    "cohort",
+    "protocol",
+    "aggregation",
+    "embedding",
+    "classifier",
+    "variant",
+    "resample",
+    "split",
+    "label",
+    "metric",
+    "value",
 ]
 INTERVAL_COLUMNS = [*CELL_COLUMNS, "split", "label", "metric", "value", "low", "high", "draws"]
 
@@ -36,6 +47,8 @@ class Cell(NamedTuple):
 
 
 class CellRecord(BaseModel):
+    """What the manifest says of one cell."""
+
     cell: Cell
     key: str = ""  # names the scores file; cells that are one computation share it
     error: str | None = None
@@ -44,9 +57,12 @@ class CellRecord(BaseModel):
     parameters: dict[str, dict[str, Any]] = {}  # by kind, defaults included
     chosen: dict[str, dict[str, Any]] = {}  # by split: the searched settings' values
     definitions: dict[str, str] = {}  # by kind: a fingerprint of the definition; empty if unknown
+    packages: dict[str, str] = {}  # the versions that it was computed with
 
 
 class DataRecord(BaseModel):
+    """Where a run's notes came from."""
+
     dataset: str
     title: str
     citation: str
@@ -57,16 +73,26 @@ class DataRecord(BaseModel):
     files: dict[str, str]  # role → fingerprint
     raised: list[str] = []  # synthetic codes made more frequent than in the paper
 
+    @property
+    def restricted(self) -> bool:
+        """Whether these may be real patients' notes, which are not for everyone to see."""
+        return not (self.public or self.synthetic)
+
 
 class Manifest(BaseModel):
+    """What a run was asked, and which cells it has."""
+
     format: int = FORMAT
     identity: str = ""  # the fingerprint of `question()`
     suite: Suite
     data: DataRecord
     transfer: DataRecord | None = None
     vectors: str | None = None  # the vector file's fingerprint
-    packages: dict[str, str]
+    packages: dict[str, str]  # the versions of the last command that fitted models
     cells: list[CellRecord] = []
+    shared_as: str | None = None  # the data set's name, where withheld settings no longer give it
+    labels_withheld: int = 0  # how many labels the files beside this manifest leave out
+    checksums: dict[str, str] = {}  # of the files written with it, by path within the run
 
     def question(self) -> dict[str, Any]:
         """What must be equal for two runs' cells to share a folder: data, settings and seed.
@@ -77,9 +103,10 @@ class Manifest(BaseModel):
         presentation = {"title", "reference", "claims", "artefacts"}
         suite = self.suite.model_dump(mode="json", exclude=lists | presentation)
         for kind in KINDS:
-            tables = getattr(self.suite, kind).items()
             suite[kind] = {
-                n: t.arguments for n, t in tables if t.arguments and n in registered(kind)
+                name: table.arguments
+                for name, table in getattr(self.suite, kind).items()
+                if table.arguments and name in registered(kind)
             }
         transfer = self.transfer.files if self.transfer else None
         return suite | {
@@ -87,10 +114,19 @@ class Manifest(BaseModel):
         }
 
     @property
+    def restricted(self) -> bool:
+        """Whether the data or the transfer data is restricted."""
+        return self.data.restricted or bool(self.transfer and self.transfer.restricted)
+
+    @property
     def synthetic(self) -> bool:
+        """Whether the data or the transfer data is synthetic."""
         return self.data.synthetic or bool(self.transfer and self.transfer.synthetic)
 
     @property
     def dataset(self) -> str:
-        """The data set's name as results show it."""
-        return f"synthetic-{self.data.dataset}" if self.data.synthetic else self.data.dataset
+        """The data set's name as results show it, which tells of changed labels and filters."""
+        if self.shared_as:
+            return self.shared_as
+        name = dataset_name(self.data.dataset, self.suite, self.data.layout)
+        return f"synthetic-{name}" if self.data.synthetic else name

@@ -1,45 +1,98 @@
-"""Writing results.csv and intervals.csv, a block of lines for each cell."""
+"""The rows of results.csv and intervals.csv.
+
+They are held as text, so that a number is rounded once and is the same wherever it is read from.
+"""
 
 import csv
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from operator import itemgetter
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from io import BytesIO
+from math import isnan
 from typing import Any
 
-from icdbench.files import atomic
-from icdbench.runs.records import CELL_COLUMNS, Cell
+import numpy as np
+import pandas as pd
+
+from icdbench.runs.apostrophes import guarded, unguarded
+from icdbench.runs.records import CELL_COLUMNS, INTERVAL_COLUMNS, RESULT_COLUMNS, Cell, Manifest
 
 DIGITS = 12
+COLUMNS = {"results": RESULT_COLUMNS, "intervals": INTERVAL_COLUMNS}
+NUMBERS = ["value", "low", "high", "draws"]
+# The columns that say whose rows these are. A cell's block has the others.
+_NAMING = ["dataset", "protocol", *CELL_COLUMNS]
+_USERS_TEXT = ["aggregation", "embedding", "classifier", "variant", "label"]
 
 
-def write_rows(
-    path: Path,
-    columns: list[str],
-    constant: dict[str, str],
-    cells: list[Cell],
-    new: dict[Cell, list[tuple[Any, ...]]],
-) -> None:
-    """Each cell's `new` rows, or else the ones that the file has. Naming columns come first."""
-    kept = _stored_rows(path, columns) if set(cells) - new.keys() else {}
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        for cell in cells:
-            named = constant | cell._asdict()
-            start = [named[column] for column in columns if column in named]
-            rows = ([*start, *_texts(row)] for row in new[cell]) if cell in new else kept[cell]
-            writer.writerows(rows)
+def as_block(table: str, rows: Sequence[tuple[Any, ...]]) -> pd.DataFrame:
+    """One cell's `rows` of `table` ("results" or "intervals"), as text."""
+    columns = {}
+    for place, name in enumerate(_block_columns(table)):
+        values = [row[place] for row in rows]
+        if name in NUMBERS:
+            values = ["" if isnan(value) else f"{value:.{DIGITS}g}" for value in values]
+        columns[name] = pd.array(values, dtype="str")
+    return pd.DataFrame(columns)
 
 
-def _texts(row: Iterable[Any]) -> list[str]:
-    return [v if type(v) is str else "" if v != v else f"{v:.{DIGITS}g}" for v in row]
+def split_blocks(table: str, rows: pd.DataFrame) -> dict[Cell, pd.DataFrame]:
+    """Each cell's block of the `rows` of `table`."""
+    columns = _block_columns(table)
+    return {Cell._make(key): part[columns] for key, part in rows.groupby(CELL_COLUMNS, sort=False)}
 
 
-def _stored_rows(path: Path, columns: list[str]) -> dict[Sequence[str], list[list[str]]]:
-    cell_of = itemgetter(*map(columns.index, CELL_COLUMNS))
-    rows: dict[Sequence[str], list[list[str]]] = defaultdict(list)
-    with path.open(encoding="utf-8", newline="") as file:
-        for row in csv.reader(file):
-            rows[cell_of(row)].append(row)
-    return rows
+def join_blocks(
+    table: str, blocks: Mapping[Cell, pd.DataFrame], manifest: Manifest
+) -> pd.DataFrame:
+    """The whole of `table`: the `blocks` of the `manifest`'s finished cells, in its order."""
+    cells = [record.cell for record in manifest.cells if not record.error and record.cell in blocks]
+    rows = pd.concat([as_block(table, []), *(blocks[cell] for cell in cells)], ignore_index=True)
+    owner = np.repeat(np.arange(len(cells)), [len(blocks[cell]) for cell in cells])
+    naming = pd.DataFrame(cells, columns=CELL_COLUMNS).assign(
+        dataset=manifest.dataset, protocol=manifest.suite.protocol
+    )
+    naming = naming.astype("str").iloc[owner].reset_index(drop=True)
+    return pd.concat([naming, rows], axis=1)[COLUMNS[table]]
+
+
+def with_numbers(rows: pd.DataFrame) -> pd.DataFrame:
+    """`rows` with floats in the columns of numbers, NaN where empty."""
+    numbers = {}
+    for name in rows.columns.intersection(NUMBERS):
+        numbers[name] = rows[name].replace("", "nan").astype(float)
+    return rows.assign(**numbers)
+
+
+def to_csv(rows: pd.DataFrame, guard: bool = True) -> bytes:
+    """The file's content. With `guard`, no name can act as a formula; format 1 had none."""
+    if guard:
+        rows = _renamed(rows, guarded)
+    # The writer does not quote a lone carriage return, which readers take for the end of a row.
+    needs_quotes = any("\r" in label for label in rows["label"].unique())
+    quoting: Any = csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL
+    text = rows.astype(object).to_csv(index=False, lineterminator="\n", quoting=quoting)
+    return text.encode()
+
+
+def from_csv(table: str, content: bytes, guard: bool = True) -> pd.DataFrame:
+    """The rows that `to_csv` wrote.
+
+    Raises
+    ------
+    ValueError
+        If `content` is not such a file.
+    """
+    rows = pd.read_csv(BytesIO(content), dtype=str, keep_default_na=False, usecols=COLUMNS[table])
+    return _renamed(rows, unguarded) if guard else rows
+
+
+def _renamed(rows: pd.DataFrame, rename: Callable[[str], str]) -> pd.DataFrame:
+    changed = {}
+    for column in rows.columns.intersection(_USERS_TEXT):
+        names = {name: rename(name) for name in rows[column].unique()}
+        if any(old != new for old, new in names.items()):
+            changed[column] = rows[column].map(names)
+    return rows.assign(**changed)
+
+
+def _block_columns(table: str) -> list[str]:
+    return [name for name in COLUMNS[table] if name not in _NAMING]

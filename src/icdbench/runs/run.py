@@ -1,6 +1,7 @@
 """Reading a run folder."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,13 @@ from icdbench.errors import InputError, unknown
 from icdbench.evaluation.catalogue import ALL, MACRO_METRICS, find_metric
 from icdbench.files import RUNS, read_json
 from icdbench.registry import TEXT
+from icdbench.runs.manifest import read_manifest as read_manifest
 from icdbench.runs.names import named, short_names
+from icdbench.runs.opening import changed_files, open_contents, read_shared
+from icdbench.runs.places import MANIFEST, ORIGINALS, SHAREABLE, has_private
 from icdbench.runs.records import (
     CELL_COLUMNS,
     CV,
-    FORMAT,
     OUTSIDE,
     Cell,
     CellRecord,
@@ -24,63 +27,70 @@ from icdbench.runs.records import (
     Scores,
     belongs,
 )
+from icdbench.runs.recovery import Recovery
+from icdbench.runs.rows import with_numbers
+from icdbench.runs.score_files import read_scores
+from icdbench.runs.withholding import RareLabels, rare_labels
 
 IDS = ["document_id", "patient_id", "encounter_id"]
 
 
-def read_manifest(folder: Path) -> Manifest:
-    try:
-        content = read_json(folder / "manifest.json")
-        if content["format"] <= FORMAT:
-            return Manifest.model_validate(content)
-    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
-        raise InputError(
-            f"{folder} is not a run folder: it has no manifest.json written by `icdbench run`."
-        ) from None
-    raise InputError(f"{folder} was written by a newer icdbench. Upgrade to open it.")
-
-
 def latest_run() -> Path:
     """The run last written in runs/ or in the current folder."""
-    found = [*RUNS.glob("*/results.csv"), *Path().glob("*/results.csv")]
-    if not (found := [path for path in found if path.with_name("manifest.json").exists()]):
+    written = {}
+    for folder in [*RUNS.glob("*/"), *Path().glob("*/")]:
+        with suppress(OSError):  # not a run, or not ours to read
+            if has_private(folder) or (folder / SHAREABLE["results"]).exists():
+                shared = folder / MANIFEST
+                manifest = shared if shared.exists() else folder / ORIGINALS / MANIFEST
+                written[folder] = manifest.stat().st_mtime_ns
+    if not written:
         raise InputError("There is no run in runs/. Name a run folder, or start `icdbench run`.")
-    return max(found, key=lambda path: path.stat().st_mtime_ns).parent
-
-
-def read_rows(path: Path, numbers: list[str]) -> pd.DataFrame:
-    """A results or intervals file: `numbers` are floats, NaN where empty; the rest is text."""
-    rows = pd.read_csv(path, dtype=str, keep_default_na=False)
-    return rows.assign(**{name: rows[name].replace("", "nan").astype(float) for name in numbers})
+    return max(written, key=written.__getitem__)
 
 
 class Run:
     """A finished run, read lazily from its folder.
 
+    It has every label, including those that the shareable files leave out. A copy without
+    private/ has what those files hold.
+
+    Parameters
+    ----------
+    path : str or Path
+        The run folder. Files of it that were cut short, edited or deleted are restored.
+
     Attributes
     ----------
-    results : pandas.DataFrame
-        results.csv: every metric of every cell, split and label.
-    intervals : pandas.DataFrame
-        intervals.csv: bootstrap intervals; split "cv" is the mean over the folds.
+    manifest : Manifest
+    suite : Suite
+    records : dict
+        The `CellRecord` of each cell, failed ones included.
+    problems : list of str
+        The steps that failed in the call that returned this run.
     """
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
-        self.private = self.path / "private"
-        self.manifest = read_manifest(self.path)
-        self.suite = self.manifest.suite
+        self._start(Path(path), read_manifest(Path(path)))
         if not self.manifest.cells:
             raise InputError(f"The run in {path} has not finished. Repeat its `icdbench run`.")
-        self.records: dict[Cell, CellRecord] = {r.cell: r for r in self.manifest.cells}
+        if has_private(self.path) and changed_files(self.path, self.manifest):
+            self._opened = open_contents(self.path)
+
+    def _start(self, path: Path, manifest: Manifest) -> None:
+        self.path, self.private = path, path / "private"
+        self.manifest, self.suite = manifest, manifest.suite
+        self.records: dict[Cell, CellRecord] = {record.cell: record for record in manifest.cells}
+        self.problems: list[str] = []
+        self.whole: Run = self  # what tests between models use, even for a `SharedRun`
         self._main_results: dict[tuple[str, str], pd.DataFrame] = {}
-        self.problems: list[str] = []  # the steps that failed in the call that returned this run
 
     def __repr__(self) -> str:
+        models = {cell[1:] for cell in self.distinct}
         failed = f", {len(self.failed)} failed" if self.failed else ""
         return (
             f"<Run {str(self.path)!r}: {self.suite.name} on {self.manifest.dataset}, "
-            f"models: {len(self.distinct)}{failed}; see .leaderboard, .results and .scores(name)>"
+            f"models: {len(models)}{failed}; see .leaderboard, .results and .scores(name)>"
         )
 
     @property
@@ -90,6 +100,7 @@ class Run:
 
     @property
     def failed(self) -> dict[Cell, str]:
+        """The error of each cell that failed."""
         return {cell: record.error for cell, record in self.records.items() if record.error}
 
     @cached_property
@@ -197,7 +208,7 @@ class Run:
         table = pd.DataFrame(
             {
                 "rank": np.arange(1, len(cells) + 1),
-                "name": short_names(cells),
+                "name": [self._shortest_name(cell) for cell in cells],
                 "title": [self.title(cell) for cell in cells],
                 lead: column(lead),
                 "low": column(lead, "low"),
@@ -206,11 +217,19 @@ class Run:
         )
         return table.assign(**{metric: column(metric) for metric in MACRO_METRICS})
 
+    def _shortest_name(self, cell: Cell) -> str:
+        cohort = [other for other in self.cells if other.cohort == cell.cohort]
+        for name in (cell.classifier, "/".join(cell[2:]), "/".join(cell[1:])):
+            if len(self.without_repeats(named(cohort, name))) == 1:
+                return name
+        return cell.name
+
     def computation(self, cell: Cell) -> tuple[str, str, str]:
         """Equal for cells that are one model under several names."""
         return cell.cohort, cell.classifier, self.records[cell].key
 
     def without_repeats(self, cells: Iterable[Cell]) -> list[Cell]:
+        """The first of `cells` for each `computation`."""
         first: dict[tuple[str, str, str], Cell] = {}
         for cell in cells:
             first.setdefault(self.computation(cell), cell)
@@ -223,23 +242,58 @@ class Run:
 
     @property
     def headline_split(self) -> str:
+        """The split that ranks the models: "cv" or "test"."""
         return CV if self.suite.evaluation.design == "cv" else "test"
 
     @cached_property
     def results(self) -> pd.DataFrame:
-        return read_rows(self.path / "results.csv", ["value"])
+        """The rows of results.csv: every metric of every cell, split and label."""
+        return with_numbers(self._part("results"))
 
     @cached_property
     def intervals(self) -> pd.DataFrame:
-        return read_rows(self.path / "intervals.csv", ["value", "low", "high", "draws"])
+        """The rows of intervals.csv: bootstrap intervals. Split "cv" is the mean over the folds."""
+        return with_numbers(self._part("intervals"))
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        return dict(read_json(self.path / "summary.json"))
+        """The counts of summary.json."""
+        return dict(self._part("summary"))
+
+    @property
+    def restored(self) -> list[str]:
+        """The files that had been changed or deleted, and were written again on opening."""
+        return self._opened.damaged if has_private(self.path) else []
+
+    @cached_property
+    def _opened(self) -> Recovery:
+        return open_contents(self.path)
+
+    def _part(self, name: str) -> Any:
+        if not has_private(self.path):
+            return read_shared(self.path, self.manifest, name)
+        contents = self._opened.contents
+        return contents.summary if name == "summary" else contents.rows[name]
 
     @property
     def labels(self) -> list[str]:
+        """The labels' names, in the order of the columns of `truth` and `scores`."""
         return list(self.summary["labels"])
+
+    @cached_property
+    def label_columns(self) -> dict[str, int]:
+        """Each label's column in `truth` and `scores`."""
+        columns = {label: column for column, label in enumerate(self.whole.labels)}
+        return {label: columns[label] for label in self.labels}
+
+    @cached_property
+    def rare(self) -> RareLabels:
+        """The labels that the shareable files leave out."""
+        return rare_labels(self.manifest, self.labels, self.documents, self.truth)
+
+    def packages(self, model: str | Cell) -> dict[str, str]:
+        """The package versions that a `model`, named as for `cell`, was computed with."""
+        return self.records[self.cell(model)].packages or self.manifest.packages
 
     @cached_property
     def documents(self) -> pd.DataFrame:
@@ -253,6 +307,7 @@ class Run:
 
     @cached_property
     def truth(self) -> np.ndarray:
+        """Which labels each document has."""
         return np.asarray(np.load(self.stored("truth.npy")))
 
     def scores(self, model: str | Cell, split: str | None = None) -> dict[str, Scores]:
@@ -275,17 +330,7 @@ class Run:
         InputError
             For an unknown model, or a split that it did not score.
         """
-        key = self.records[self.cell(model)].key
-        with np.load(self.stored(f"scores/{key}.npz")) as arrays:
-            stored = list(dict.fromkeys(name.partition(".")[0] for name in arrays))
-            wanted = [name for name in stored if split is None or belongs(name, split)]
-            if split is not None and not wanted:
-                has_folds = any(belongs(name, CV) for name in stored)
-                raise unknown("split", split, [*stored, CV] if has_folds else stored)
-            found = {}
-            for name in wanted:
-                found[name] = Scores._make(arrays[f"{name}.{field}"] for field in Scores._fields)
-        return found
+        return read_scores(self.path, self.records[self.cell(model)].key, split)
 
     def score_table(self, model: str | Cell, split: str | None = None) -> pd.DataFrame:
         """A model's scores as one table, with a row for each document that it scored.
@@ -304,7 +349,7 @@ class Run:
         tables = []
         for name, scored in self.scores(model, split).items():
             ids = self.documents[IDS].iloc[scored.rows].assign(split=name)
-            scores = pd.DataFrame(scored.scores, index=ids.index, columns=self.labels)
+            scores = pd.DataFrame(scored.scores, index=ids.index, columns=self.whole.labels)
             tables.append(pd.concat([ids, scores], axis=1))
         return pd.concat(tables).sort_index()
 

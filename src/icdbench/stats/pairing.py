@@ -24,7 +24,7 @@ class Pairing:
 
     def __init__(self, run: Run, label: str, split: str) -> None:
         self.run, self.split = run, split
-        self._columns = slice(None) if label == ALL else [run.labels.index(label)]
+        self._columns = slice(None) if label == ALL else [run.label_columns[label]]
         self._distinct_rows: list[Rows] = []
         self._rows_number: dict[Cell, int] = {}
 

@@ -80,7 +80,7 @@ class Question:
 
 def ask(run: Run, metric: str | None, label: str, split: str | None) -> Question:
     """The question, with the suite's defaults; recent ones are kept with their draws."""
-    return _recent(run, metric or run.suite.stats.metric, label, split or run.headline_split)
+    return _recent(run.whole, metric or run.suite.stats.metric, label, split or run.headline_split)
 
 
 _recent = lru_cache(maxsize=32)(Question)

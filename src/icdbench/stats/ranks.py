@@ -17,7 +17,7 @@ def rank_cells(
     """
     name = (metric or run.suite.stats.metric).removesuffix("_macro")
     chosen = find_metric(name)
-    rows = run.main_results(name, split)
+    rows = run.whole.main_results(name, split)
     block, blocks = ("label", "labels") if chosen.per_label else ("split", "folds")
     table = rows.pivot_table("value", index=block, columns=CELL_COLUMNS)
     cells = run.models if cells is None else cells

@@ -22,9 +22,9 @@ def models_note(run: Run, shown: int, total: int) -> str:
     )
 
 
-def shown_labels(run: Run) -> list[str]:
-    """All labels, or a spread of them where there are too many for a page."""
-    chosen = spread(run, run.labels, MOST_LABELS)
+def shown_labels(run: Run, among: list[str] | None = None) -> list[str]:
+    """All labels, or those `among` them; or a spread where they are too many for a page."""
+    chosen = spread(run, among or run.labels, MOST_LABELS)
     return [label for label in run.labels if label in chosen]
 
 

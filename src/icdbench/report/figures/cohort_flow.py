@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from icdbench.report.artefacts import Figure
+from icdbench.datasets.demographics import ATTRIBUTES
+from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.bars import hidden_note
 from icdbench.report.figures.canvas import sheet
 from icdbench.report.figures.lettering import fit, inches
@@ -36,6 +37,8 @@ class Box(NamedTuple):
 
 def build(run: Run) -> Figure:
     described, transfer = run.summary["cohorts"], run.manifest.transfer
+    if not run.summary["funnel"]:
+        raise Missing("The run's funnel was lost. Repeat the run's command to get it back.")
     sources = [_source(run.manifest.data, run.summary["funnel"])]
     cohorts = [_cohort(_title(run, name), described[name]) for name in reversed(run.cohorts)]
     if transfer:
@@ -53,14 +56,22 @@ def build(run: Run) -> Figure:
     if len(run.cohorts) > 1:
         _arrow(axes, (spans[0][1], top + lower / 2), (spans[1][0], top + lower / 2))
 
-    hidden = any(row.first == "hidden" for box in cohorts for row in box.rows)
+    hidden = any(row.first == "hidden" for box in sources + cohorts for row in box.rows)
     caption = sentences(
         "Above, the notes and patients that each filter leaves. Below, the documents that result, "
         "and their patients as of each one's first document.",
         "Cohort 1 is a random subset of Cohort 2." if len(run.cohorts) > 1 else "",
+        "Its demographics are left out where they would help to work out a small count."
+        if len(run.cohorts) > 1 and _has_fewer_tables(run)
+        else "",
         hidden_note("“Hidden”") if hidden else "",
     )
     return Figure("The cohorts", caption, figure)
+
+
+def _has_fewer_tables(run: Run) -> bool:
+    subset, whole = (run.summary["cohorts"][name]["demographics"] for name in run.cohorts)
+    return any(whole[name] and not subset[name] for name in ATTRIBUTES)
 
 
 def _title(run: Run, cohort: str) -> str:
@@ -69,9 +80,14 @@ def _title(run: Run, cohort: str) -> str:
 
 def _source(data: DataRecord, funnel: list[dict[str, Any]]) -> Box:
     name = data.title.partition(",")[0]  # what follows a comma describes the labels
-    steps = [
-        Row(s["description"], count(s["notes"]).text, count(s["patients"]).text) for s in funnel
-    ]
+    steps = []
+    for step in funnel:
+        if step["patients"] is None:
+            steps.append(Row(step["description"], "hidden"))
+        else:
+            steps.append(
+                Row(step["description"], count(step["notes"]).text, count(step["patients"]).text)
+            )
     return Box(
         f"Synthetic: {name}" if data.synthetic else name,
         [Row("", "Notes", "Patients", heading=True), *steps],
@@ -86,7 +102,8 @@ def _cohort(title: str, cohort: dict[str, Any]) -> Box:
     if "test" in cohort["splits"]:
         rows += [sizes(name.capitalize(), part) for name, part in cohort["splits"].items()]
     people = cohort["demographics"]
-    if (median := people["age_median"]) is not None:
+    median = people["age_median"]
+    if median is not None:
         rows += [
             Row("Age", heading=True),
             Row("Median", "over 89" if median > 89 else f"{median:.0f}"),

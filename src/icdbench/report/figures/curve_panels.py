@@ -19,7 +19,7 @@ from icdbench.report.figures.style import PALE, Properties, look
 from icdbench.report.figures.tracing import FALSE_POSITIVE_RATES, RECALLS, Trace, traces
 from icdbench.report.lookup import estimate, prevalence
 from icdbench.report.numbers import decimal
-from icdbench.report.wording import sentences, split_title
+from icdbench.report.wording import sentences, split_title, transfer_withheld_note
 from icdbench.runs.records import CV
 from icdbench.runs.run import Run
 
@@ -78,6 +78,7 @@ def curve_figure(
         if len(finished) < len(models) * len(cohorts)
         else "",
         labels_note(run, len(labels)),
+        transfer_withheld_note(run) if split == "transfer" else "",
         models_note(run, len(models), len(candidates)),
     )
     return Figure(title, caption, grid.figure)

@@ -23,7 +23,9 @@ def build(run: Run) -> Figure:
     line = _TOPS.index(_MARKED)
     binned = np.bincount(np.searchsorted(_TOPS, notes), patients, line + 2)
     counts = dict(zip(_NAMES, binned.astype(int).tolist(), strict=False))
-    shareable = counts | suppress({name: n for name, n in counts.items() if n})
+    shareable = suppress(counts)
+    if not shareable:
+        raise Missing("There are too few patients to show their numbers of notes.")
 
     figure = plain(COLUMN, 2.2)
     axes = figure.subplots()

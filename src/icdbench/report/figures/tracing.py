@@ -49,8 +49,8 @@ def traces(run: Run, cell: Cell, split: str, labels: list[str]) -> dict[str, Tra
     parts = run.scores(cell, split).values()
     found = {}
     for label in labels:
-        j = run.labels.index(label)
-        each = [trace(run.truth[part.rows, j], part.scores[:, j]) for part in parts]
+        column = run.label_columns[label]
+        each = [trace(run.truth[part.rows, column], part.scores[:, column]) for part in parts]
         if defined := [curves for curves in each if curves is not None]:
             found[label] = Trace(*np.mean(defined, axis=0))
     return found

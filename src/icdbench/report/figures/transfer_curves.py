@@ -3,7 +3,7 @@
 from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.choices import shown_labels
 from icdbench.report.figures.curve_panels import curve_figure
-from icdbench.report.lookup import cohort_counts
+from icdbench.report.lookup import cohort_counts, transfer_labels
 from icdbench.report.wording import data_name, plural
 from icdbench.runs.run import Run
 
@@ -16,5 +16,6 @@ def build(run: Run) -> Figure:
     opening = (
         f"The fitted models, with no refit, on {documents}: {data_name(run.manifest.transfer)}."
     )
+    labels = shown_labels(run, transfer_labels(run))
     title = "ROC and precision-recall curves on the transfer data"
-    return curve_figure(run, title, opening, [whole], "transfer", shown_labels(run))
+    return curve_figure(run, title, opening, [whole], "transfer", labels)

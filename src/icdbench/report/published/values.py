@@ -28,4 +28,4 @@ def on_papers_data(run: Run) -> bool:
     source, data = paper(run).get("source"), run.manifest.data
     if source is None or data.synthetic or data.layout != source["layout"]:
         return False
-    return any(step["notes"] == source["notes"] for step in run.summary["funnel"])
+    return any(step["notes"] == source["notes"] for step in run.whole.summary["funnel"])

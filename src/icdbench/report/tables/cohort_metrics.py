@@ -5,7 +5,13 @@ import pandas as pd
 from icdbench.report.artefacts import Column, Row, Table
 from icdbench.report.lookup import cells_of, estimate, evaluations, has_transfer, prevalence
 from icdbench.report.numbers import embolden_best, number, percent
-from icdbench.report.wording import heading, scored_on, sentences, split_title
+from icdbench.report.wording import (
+    heading,
+    scored_on,
+    sentences,
+    split_title,
+    transfer_withheld_note,
+)
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 
@@ -40,6 +46,7 @@ def build(run: Run) -> Table:
         "Transfer applies the whole cohort's models with no refit." if has_transfer(run) else "",
         "Bold: the best for each code in each column. A dash is undefined, as for a code with no "
         "positive document.",
+        transfer_withheld_note(run),
     )
     data = pd.DataFrame(records, columns=names)
     return Table("Results by cohort and code", caption, columns, rows, data, blocks=True)

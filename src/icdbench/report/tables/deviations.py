@@ -8,6 +8,7 @@ import pandas as pd
 
 from icdbench.registry import KINDS
 from icdbench.report.artefacts import Column, Missing, Row, Table
+from icdbench.report.numbers import count
 from icdbench.report.published.values import on_papers_data, paper
 from icdbench.report.wording import data_name, listed, sentences
 from icdbench.runs.records import OUTSIDE
@@ -51,7 +52,7 @@ def _data(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
         return
     raised = run.manifest.data.raised
     ours = sentences(
-        f"{run.summary['notes']:,} notes: {data_name(run.manifest.data)}.",
+        f"{count(run.summary['notes']).text} notes: {data_name(run.manifest.data)}.",
         f"{listed(raised)}: made more frequent, to have positives to test on." if raised else "",
     )
     yield "Data", "Change", method["data"], ours
@@ -72,14 +73,14 @@ def _models(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
 
 
 def _points(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
-    settings = _settings(run)
+    settings, shown = _settings(run.whole), _settings(run)
     for topic, point in method.get("points", {}).items():
         if "about" in point and point["about"] not in settings:
             continue
         prefix = f"{point['about']}." if "about" in point else ""
         expected = {prefix + key: value for key, value in point.get("expects", {}).items()}
         changed = [
-            f"{key} is {json.dumps(settings.get(key))}, not {json.dumps(value)}"
+            f"{key} is {json.dumps(shown.get(key))}, not {json.dumps(value)}"
             for key, value in expected.items()
             if settings.get(key) != value
         ]

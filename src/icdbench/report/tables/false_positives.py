@@ -14,7 +14,7 @@ def build(run: Run) -> Table:
     if cases is None:
         raise Missing(f"It needs {interpreted(run)} scored on a test set.")
     if not cases:
-        raise Missing(f"{interpreted(run)} made no false positive.")
+        raise Missing(f"{interpreted(run)} made no false positive that can be shown.")
     verdicts = run.detail("verdicts") or {}
     data = pd.DataFrame(cases)[["label", "excerpt", "score"]]  # no ids: this table may be shared
     data["verdict"] = [

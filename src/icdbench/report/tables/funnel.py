@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from icdbench.report.artefacts import Column, Row, Table
+from icdbench.datasets.demographics import SMALLEST_COUNT
+from icdbench.report.artefacts import Column, Missing, Row, Table
 from icdbench.report.lookup import has_transfer
 from icdbench.report.numbers import count
 from icdbench.report.published.values import on_papers_data, paper
@@ -14,6 +15,8 @@ _COUNTS = ("notes", "patients")
 
 def build(run: Run, published: bool = False) -> Table:
     """With `published`, the paper's counts stand beside the steps that they belong to."""
+    if not run.summary["funnel"]:
+        raise Missing("The run's funnel was lost. Repeat the run's command to get it back.")
     funnels = {"Cohort": run.summary["funnel"]}
     if has_transfer(run):
         funnels["Transfer"] = run.summary["cohorts"]["transfer"]["funnel"]
@@ -41,6 +44,13 @@ def build(run: Run, published: bool = False) -> Table:
         if on_papers_data(run)
         else "The published counts are of other data, and are not comparable."
     )
-    caption = sentences("Notes and patients left after each step.", comparison if theirs else "")
+    hidden = any(step["patients"] is None for step in steps)
+    caption = sentences(
+        "Notes and patients left after each step.",
+        f"A dash hides a row that under {SMALLEST_COUNT} patients set apart from a later one."
+        if hidden
+        else "",
+        comparison if theirs else "",
+    )
     columns = [Column("Data"), *columns] if blocks else columns
     return Table("Cohort funnel", caption, columns, rows, data, blocks=blocks)

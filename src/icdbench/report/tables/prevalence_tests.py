@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from icdbench.report.artefacts import Column, Missing, Row, Table
+from icdbench.report.lookup import transfer_labels
 from icdbench.report.numbers import number, p_value, percent, with_interval
-from icdbench.report.wording import data_name
+from icdbench.report.wording import data_name, sentences, transfer_withheld_note
 from icdbench.runs.records import CV
 from icdbench.runs.run import Run
 from icdbench.stats.holm import holm
@@ -21,7 +22,7 @@ def build(run: Run) -> Table:
     train = ~transfer if run.headline_split == CV else split == "train"
 
     records = []
-    for label, flags in zip(run.labels, run.truth.T, strict=True):
+    for label, flags in zip(run.whole.labels, run.truth.T, strict=True):
         a, b = flags[transfer], flags[train]
         by_note = two_proportions(int(a.sum()), len(a), int(b.sum()), len(b))
         by_patient = clustered_proportions(a, run.groups[transfer], b, run.groups[train])
@@ -29,6 +30,8 @@ def build(run: Run) -> Table:
         records += [shares | by_note._asdict(), shares | by_patient._asdict()]
     data = pd.DataFrame(records)
     data["adjusted_p"] = data.groupby("test").p.transform(lambda p: holm(p.tolist()))
+
+    data = data[data["label"].isin(transfer_labels(run))]
 
     tests = data.to_dict("records")
     rows: list[Row] = [
@@ -58,4 +61,10 @@ def build(run: Run) -> Table:
         "independent; the test by patient, and the interval, allow for that. Each p is "
         "Holm-adjusted over the codes."
     )
-    return Table("Prevalence in transfer", caption, columns, rows, data)
+    return Table(
+        "Prevalence in transfer",
+        sentences(caption, transfer_withheld_note(run)),
+        columns,
+        rows,
+        data,
+    )

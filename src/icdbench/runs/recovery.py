@@ -1,0 +1,232 @@
+"""A run's contents where it has no originals: in format 1, or after those were damaged.
+
+The scores are the authority. A file's rows are taken only where they agree with them.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from icdbench.errors import InputError
+from icdbench.evaluation.answer_key import AnswerKey
+from icdbench.files import read_json
+from icdbench.runs.contents import ORIGINAL_SUMMARY, Contents
+from icdbench.runs.edits import checksum
+from icdbench.runs.places import DOCUMENTS, MANIFEST, SHAREABLE, TRUTH
+from icdbench.runs.records import Cell, Manifest, Scores
+from icdbench.runs.rows import (
+    COLUMNS,
+    NUMBERS,
+    as_block,
+    from_csv,
+    join_blocks,
+    split_blocks,
+    to_csv,
+    with_numbers,
+)
+from icdbench.runs.score_files import read_scores
+
+# Far above the digits that are stored, far below any that a table prints.
+TOLERANCE = 1e-9
+_KEYS = ["split", "label", "metric"]
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """The `contents`, the names of the files that were `damaged`, and what was `lost` with them."""
+
+    contents: Contents
+    damaged: list[str]
+    lost: list[str]
+
+
+def recover(folder: Path, manifest: Manifest, summary: dict[str, Any] | None = None) -> Recovery:
+    """Check a run's files against its scores, and work out again what is wrong or missing.
+
+    Parameters
+    ----------
+    folder : Path
+    manifest : Manifest
+    summary : dict, optional
+        To use if the run's own is lost.
+
+    Raises
+    ------
+    InputError
+        If no file still has the labels' names.
+    """
+    documents, truth = pd.read_parquet(folder / DOCUMENTS), np.load(folder / TRUTH)
+    files = {table: _File(folder, table, manifest) for table in COLUMNS}
+    damaged, lost = [], []
+    stored_summary = _stored_summary(folder, manifest, truth)
+    if stored_summary is None:
+        damaged.append(SHAREABLE["summary"])
+        if summary is None or len(summary["labels"]) != truth.shape[1]:
+            summary = _summary(documents, truth, _labels(folder, files, truth.shape[1]))
+            lost.append("the funnel, the demographics and the counts of notes and words")
+    summary = stored_summary or summary or {}
+
+    groups = documents["group_number"].to_numpy()
+    key = AnswerKey(truth, groups, list(summary["labels"]), manifest.suite.empty_column)
+    blocks, lost_rows = _blocks(folder, manifest, key, files)
+    rows = {table: join_blocks(table, blocks[table], manifest) for table in COLUMNS}
+    damaged += [SHAREABLE[table] for table in COLUMNS if not files[table].holds(rows[table])]
+
+    if manifest.format == 1:
+        intact = [name for name in (MANIFEST, *SHAREABLE.values()) if name not in damaged]
+        checksums = {name: checksum((folder / name).read_bytes()) for name in intact}
+        manifest = manifest.model_copy(update={"checksums": checksums})
+    return Recovery(Contents(manifest, summary, rows), damaged, lost + lost_rows)
+
+
+class _File:
+    """What can still be read of results.csv or intervals.csv."""
+
+    def __init__(self, folder: Path, table: str, manifest: Manifest) -> None:
+        self.guard = manifest.format > 1
+        path = _whole_file(folder, table, manifest)
+        self.content = path.read_bytes() if path.is_file() else b""
+        try:
+            whole_lines = self.content[: self.content.rfind(b"\n") + 1]
+            self.rows = from_csv(table, whole_lines, self.guard)
+            with_numbers(self.rows)
+        except ValueError:
+            self.rows = join_blocks(table, {}, manifest)
+        self.blocks = split_blocks(table, self.rows)
+
+    def holds(self, rows: pd.DataFrame) -> bool:
+        """Whether the file is just what we would write. The data set may since have a new name."""
+        if "dataset" in rows and len(self.rows):
+            rows = rows.assign(dataset=self.rows["dataset"].iloc[0])
+        return to_csv(rows, self.guard) == self.content
+
+
+def _whole_file(folder: Path, part: str, manifest: Manifest) -> Path:
+    has_twin = manifest.format > 1 and manifest.restricted
+    return (folder / "private" if has_twin else folder) / SHAREABLE[part]
+
+
+def _blocks(
+    folder: Path, manifest: Manifest, key: AnswerKey, files: dict[str, _File]
+) -> tuple[dict[str, dict[Cell, pd.DataFrame]], list[str]]:
+    """Each table's block for each cell, and what could not be had."""
+    suite = manifest.suite
+    blocks: dict[str, dict[Cell, pd.DataFrame]] = {table: {} for table in COLUMNS}
+    lost = []
+    for record in manifest.cells:
+        if record.error:
+            continue
+        cell = record.cell
+        results = files["results"].blocks.get(cell, as_block("results", []))
+        intervals = files["intervals"].blocks.get(cell, as_block("intervals", []))
+        try:
+            splits = read_scores(folder, record.key)
+        except InputError:
+            if results.empty or intervals.empty:
+                lost.append(f"the rows of {cell.name}")
+        else:
+            values = key.outcome(splits, 0, suite.seed)  # with no draws, this is quick
+            checked = _results(
+                results, as_block("results", values.results), suite.evaluation.resamples
+            )
+            if checked is not results and (suite.search.grid or suite.evaluation.resamples):
+                lost.append("rows of searches and training bootstraps")
+            results = checked
+            if not _agree(intervals, as_block("intervals", values.intervals)) or _rounded(
+                intervals
+            ):
+                intervals = _intervals(key, splits, manifest)
+        blocks["results"][cell], blocks["intervals"][cell] = results, intervals
+    return blocks, list(dict.fromkeys(lost))
+
+
+def _intervals(key: AnswerKey, splits: dict[str, Scores], manifest: Manifest) -> pd.DataFrame:
+    outcome = key.outcome(splits, manifest.suite.stats.draws, manifest.suite.seed)
+    return as_block("intervals", outcome.intervals)
+
+
+def _results(stored: pd.DataFrame, fresh: pd.DataFrame, resamples: int) -> pd.DataFrame:
+    """No scores are kept of searches and training bootstraps, so their rows stand with the rest."""
+    is_resample = stored["resample"] != ""
+    if not _agree(stored[(stored["variant"] == "") & ~is_resample], fresh):
+        return fresh
+    sizes = stored["resample"][is_resample].value_counts()
+    cut_short = len(sizes) > 0 and (len(sizes) < resamples or sizes.nunique() > 1)
+    return stored[~is_resample] if cut_short else stored
+
+
+def _agree(stored: pd.DataFrame, fresh: pd.DataFrame) -> bool:
+    if not stored[_KEYS].reset_index(drop=True).equals(fresh[_KEYS]):
+        return False
+    was, now = with_numbers(stored)["value"], with_numbers(fresh)["value"]
+    return bool(np.allclose(was, now, rtol=0, atol=TOLERANCE, equal_nan=True))
+
+
+def _rounded(intervals: pd.DataFrame) -> bool:
+    """Whether an end has lost digits that the values still have. Only a bootstrap could be sure."""
+    value, low, high, _ = (intervals[name].str.len().max() for name in NUMBERS)
+    return bool(min(low, high) < value - 4)
+
+
+def _stored_summary(folder: Path, manifest: Manifest, truth: np.ndarray) -> dict[str, Any] | None:
+    for path in (folder / ORIGINAL_SUMMARY, _whole_file(folder, "summary", manifest)):
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+            summary = read_json(path)
+            positives = truth[: summary["documents"]].sum(axis=0).tolist()
+            is_whole = summary.keys() >= {"cohorts", "funnel", "facts", "notes", "patients"}
+            if is_whole and list(summary["labels"].values()) == positives:
+                return dict(summary)
+    return None
+
+
+def _labels(folder: Path, files: dict[str, _File], count: int) -> list[str]:
+    """Both tables begin with a row for each label. A spreadsheet would have turned 038 into 38."""
+    for file in files.values():
+        first = file.rows.head(count)
+        as_we_wrote = file.content.startswith(to_csv(file.rows, file.guard))
+        if as_we_wrote and first["label"].nunique() == count and first["metric"].nunique() == 1:
+            return first["label"].tolist()
+    raise InputError(
+        f"summary.json, results.csv and intervals.csv in {folder} are all damaged, and no other "
+        "file names the labels. Repeat the run's command with the same --out: it writes them "
+        "again, and keeps added models and verdicts."
+    )
+
+
+def _summary(documents: pd.DataFrame, truth: np.ndarray, labels: list[str]) -> dict[str, Any]:
+    """The counts that follow from the documents' ids, splits and labels."""
+
+    def count(rows: pd.Series) -> dict[str, Any]:
+        positives = truth[rows.to_numpy()].sum(axis=0).tolist()
+        return {
+            "documents": int(rows.sum()),
+            "patients": documents["patient_id"][rows].nunique(),
+            "labels": dict(zip(labels, positives, strict=True)),
+        }
+
+    cohorts = {}
+    columns = documents.filter(like="split_")
+    for column in columns:
+        split = columns[column]
+        splits = {"train": count((split == "train") | split.str.startswith("fold-"))}
+        scored = set(split.unique()) - {"", "train", "transfer"}
+        for name in sorted(scored, key=lambda name: (name == "test", len(name), name)):
+            splits[name] = count(split == name)
+        cohort = column.removeprefix("split_")
+        cohorts[cohort] = count(~split.isin(["", "transfer"])) | {"splits": splits}
+    is_transfer = columns.eq("transfer").any(axis=1)
+    if is_transfer.any():
+        transfer = count(is_transfer)
+        cohorts["transfer"] = transfer | {"splits": {"transfer": transfer}, "funnel": []}
+    unknown: dict[str, Any] = {
+        "notes": None,
+        "funnel": [],
+        "facts": {},
+        "embeddings": {},
+        "merging": {},
+    }
+    return count(~is_transfer) | unknown | {"cohorts": cohorts}
