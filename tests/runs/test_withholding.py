@@ -1,5 +1,7 @@
 """What the shareable files of restricted data leave out, and what the owner still sees."""
 
+import csv
+import io
 import json
 import shutil
 
@@ -10,6 +12,8 @@ import icdbench
 from icdbench.errors import InputError
 from icdbench.report.catalogue import KINDS
 from icdbench.runs.apostrophes import guarded, unguarded
+from icdbench.runs.records import INTERVAL_COLUMNS
+from icdbench.runs.rows import from_csv, to_csv
 from tests.conftest import require
 from tests.runs import hospital
 from tests.runs.hospital import ELEVEN, RARE, naming
@@ -150,3 +154,12 @@ def test_no_label_or_model_name_can_act_as_a_formula(home, name):
 def test_guarded_text_is_read_back_unchanged(text):
     assert unguarded(guarded(text)) == text
     assert not guarded(text).lstrip().startswith(("=", "-", "@"))
+
+
+def test_awkward_names_are_written_as_the_csv_module_reads_them():
+    labels = ['a "b"', "a,b", "a\rb", "a\nb", "NA", " 心 ", "=a,b"]
+    rows = pd.DataFrame({name: labels if name == "label" else "1" for name in INTERVAL_COLUMNS})
+    content = to_csv(rows)
+    read_back = csv.DictReader(io.StringIO(content.decode(), newline=""))
+    assert [row["label"] for row in read_back] == [*labels[:-1], "'=a,b"]
+    pd.testing.assert_frame_equal(from_csv("intervals", content), rows)

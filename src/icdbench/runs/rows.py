@@ -3,7 +3,7 @@
 They are held as text, so that a number is rounded once and is the same wherever it is read from.
 """
 
-import csv
+import re
 from collections.abc import Callable, Mapping, Sequence
 from io import BytesIO
 from math import isnan
@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from icdbench.runs.apostrophes import guarded, unguarded
 from icdbench.runs.records import CELL_COLUMNS, INTERVAL_COLUMNS, RESULT_COLUMNS, Cell, Manifest
@@ -30,7 +32,7 @@ def as_block(table: str, rows: Sequence[tuple[Any, ...]]) -> pd.DataFrame:
         values = [row[place] for row in rows]
         if name in NUMBERS:
             values = ["" if isnan(value) else f"{value:.{DIGITS}g}" for value in values]
-        columns[name] = pd.array(values, dtype="str")
+        columns[name] = pd.array(pa.array(values, pa.large_string()), dtype="str")
     return pd.DataFrame(columns)
 
 
@@ -66,11 +68,19 @@ def to_csv(rows: pd.DataFrame, guard: bool = True) -> bytes:
     """The file's content. With `guard`, no name can act as a formula; format 1 had none."""
     if guard:
         rows = _renamed(rows, guarded)
-    # The writer does not quote a lone carriage return, which readers take for the end of a row.
-    needs_quotes = any("\r" in label for label in rows["label"].unique())
-    quoting: Any = csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL
-    text = rows.astype(object).to_csv(index=False, lineterminator="\n", quoting=quoting)
-    return text.encode()
+    # Joined by Arrow, which is several times faster than the csv module. Arrow's own writer would
+    # quote every text, and the files have always had quotes only where they are needed.
+    table = pa.Table.from_pandas(_renamed(rows, _quoted), preserve_index=False)
+    comma, newline = (pa.scalar(sign, pa.large_string()) for sign in ",\n")
+    lines = pc.binary_join_element_wise(*table.columns, comma).combine_chunks()
+    header, end = pa.array([",".join(rows.columns)], lines.type), pa.array([""], lines.type)
+    lines = pa.concat_arrays([header, lines, end])
+    [text] = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), newline)
+    return bytes(text.as_buffer())
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if re.search('[,"\r\n]', text) else text
 
 
 def from_csv(table: str, content: bytes, guard: bool = True) -> pd.DataFrame:
