@@ -1,4 +1,4 @@
-"""A cohort's demographics, with no count of under 11 patients shown or to be worked out."""
+"""Patients' demographics, with no count of under 11 patients shown or to be worked out."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar

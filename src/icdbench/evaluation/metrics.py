@@ -40,7 +40,8 @@ def score_table(
 
     for name, metric in METRICS.items():
         add(labels if metric.per_label else [ALL], name, metric.values(tally))
-        if (left_out := metric.undefined(tally)) is not None:
+        left_out = metric.undefined(tally)
+        if left_out is not None:
             table.append((ALL, f"undefined_{name}", float(left_out)))
     add(labels, "positives", tally.positives)
     add(labels, "predicted", tally.predicted)

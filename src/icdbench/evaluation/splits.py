@@ -18,19 +18,31 @@ class Partition:
 
     @property
     def test(self) -> np.ndarray:
+        """The scored rows, split after split."""
         return np.concatenate([self.train[:0], *self.scored.values()])
 
     @property
     def rows(self) -> np.ndarray:
+        """The rows that are trained on or scored, in order."""
         return np.sort(np.concatenate([self.train, self.test]))
 
 
 def cross_validate(rows: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> list[Partition]:
-    """Partitions "fold-1"... of `rows`. `groups` has an entry for every document."""
-    if (found := len(np.unique(groups[rows]))) < folds:
+    """Partitions "fold-1"... of `rows`.
+
+    Parameters
+    ----------
+    rows : ndarray
+        The documents to split.
+    groups : ndarray
+        The group of every document of the data set.
+    folds, seed : int
+    """
+    found = len(np.unique(groups[rows]))
+    if found < folds:
         raise InputError(
             f"{folds} folds need at least {folds} patients, and there are {found}. "
-            "Lower evaluation.folds, or see `icdbench inspect` for what the cohort left out."
+            "Lower evaluation.folds, or see `icdbench inspect` for what the filters left out."
         )
     splits = GroupKFold(folds, shuffle=True, random_state=seed).split(rows, groups=groups[rows])
     return [
@@ -42,22 +54,29 @@ def cross_validate(rows: np.ndarray, groups: np.ndarray, folds: int, seed: int) 
 def hold_out(
     rows: np.ndarray, groups: np.ndarray, shares: dict[str, float], seed: int
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The rows that are left for training, and those of each named share of the groups."""
+    """The rows that are left for training, and those of each named share of the groups.
+
+    Parameters
+    ----------
+    rows, groups, seed
+        As for `cross_validate`.
+    shares : dict
+        The share of the groups that each split takes.
+    """
     order = np.random.default_rng(seed).permutation(np.unique(groups[rows]))
     sizes = [max(1, round(share * len(order))) for share in shares.values()]
     if sum(sizes) >= len(order):
         raise InputError(
             f"{len(order)} patients are too few to split into training, validation and test. "
-            "See `icdbench inspect` for what the cohort left out."
+            "See `icdbench inspect` for what the filters left out."
         )
-    *held, train = (
-        rows[np.isin(groups[rows], part)] for part in np.split(order, np.cumsum(sizes, dtype=int))
-    )
-    return train, dict(zip(shares, held, strict=True))
+    parts = np.split(order, np.cumsum(sizes, dtype=int))
+    sides = [rows[np.isin(groups[rows], part)] for part in parts]
+    return sides[-1], dict(zip(shares, sides[:-1], strict=True))
 
 
 def subset(partition: Partition, share: float, seed: int) -> Partition:
-    """A random share of each side of a partition."""
+    """A random `share` of each side of a `partition`, drawn from `seed`."""
     random = np.random.default_rng(seed)
 
     def draw(rows: np.ndarray) -> np.ndarray:

@@ -28,7 +28,8 @@ def by_embedding(run: Run, cells: list[Cell]) -> dict[str, Block]:
         if len(shape) == 2:
             title += f"\n({shape[0]:,} × {shape[1]:,})"
         blocks.setdefault(title, {})[cell] = titles["classifier"]
-    if floor := next((cell for cell in cells if cell.classifier == FLOOR), None):
+    floor = next((cell for cell in cells if cell.classifier == FLOOR), None)
+    if floor:
         blocks["None (floor)"] = {floor: run.records[floor].titles["classifier"]}
     return blocks
 

@@ -94,6 +94,7 @@ def cohort_counts(run: Run, cohort: str, split: str = CV) -> dict[str, Any]:
 
 
 def has_transfer(run: Run) -> bool:
+    """Whether the run scored a second source."""
     return "transfer" in run.summary["cohorts"]
 
 

@@ -60,7 +60,8 @@ def p_value(p: float, bold: bool = False) -> Entry:
 
 def embolden_best(rows: Sequence[Row], column: int, higher_is_better: bool = True) -> None:
     """Set the column's best value in bold, with every value that prints the same."""
-    entries = [(row, cell) for row in rows if isinstance(cell := row[column], Entry)]
+    cells = [(row, row[column]) for row in rows]
+    entries = [(row, cell) for row, cell in cells if isinstance(cell, Entry)]
     values = [entry.value for _, entry in entries if entry.value is not None]
     if len(entries) < 2 or not values:
         return

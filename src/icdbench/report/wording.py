@@ -76,6 +76,7 @@ def versions_note(run: Run) -> str:
 
 
 def data_name(data: DataRecord) -> str:
+    """A source's title, which says so if it is synthetic."""
     return f"synthetic stand-in for {data.title}" if data.synthetic else data.title
 
 
@@ -109,7 +110,8 @@ def undefined_note(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
     left_out: dict[str, list[str]] = {}
     for metric in metrics:
         counts = {int(totals.get((*cell, f"undefined_{metric}"), 0)) for cell in cells}
-        if most := max(counts):
+        most = max(counts)
+        if most:
             unit = "label-fold pair" if run.headline_split == CV else "label"
             unit = "document" if METRICS[metric].average == "documents" else unit
             bound = "up to " if len(counts) > 1 else ""
@@ -119,6 +121,7 @@ def undefined_note(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
 
 
 def plural(count: int, noun: str) -> str:
+    """`3 labels`, or `1 label`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

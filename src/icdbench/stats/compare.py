@@ -85,7 +85,7 @@ def against_best(
     split: str | None = None,
     cells: list[Cell] | None = None,
 ) -> Standings:
-    """Compare the best of `cells` (by default, the largest cohort's) with each of the others.
+    """Compare the best of `cells` (by default, the whole cohort's) with each of the others.
 
     The other parameters are those of `compare`.
     """
@@ -96,9 +96,11 @@ def against_best(
     best = run.ranked(members, question.split, question.metric_name, label)[0]
     family = _family(question, members)
     rivals = {run.computation(cell): family.compare(best, cell) for cell in members if cell != best}
-    comparisons = {
-        cell: found for cell in run.cells if (found := rivals.get(run.computation(cell)))
-    }
+    comparisons = {}
+    for cell in run.cells:  # repeats of one model share its comparison
+        comparison = rivals.get(run.computation(cell))
+        if comparison:
+            comparisons[cell] = comparison
     if not comparisons:
         return Standings(best, {}, "No test was possible.")
     tests = " or ".join(dict.fromkeys(found.test for found in comparisons.values()))

@@ -11,6 +11,7 @@ from icdbench.stats.question import Question
 
 
 def format_p(p: float) -> str:
+    """`p = 0.012`, or a bound."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 

@@ -110,4 +110,5 @@ def friedman(
 
 
 def can_rank(table: pd.DataFrame) -> bool:
+    """Whether `table`, as `friedman` takes it, has enough models and whole blocks."""
     return len(table.columns) >= 3 and len(table.dropna()) >= 2

@@ -1,4 +1,4 @@
-"""Prevalence in two cohorts, and the interval of a single share."""
+"""Prevalence in two sets of documents, and the interval of a single share."""
 
 from math import nan, sqrt
 from typing import NamedTuple
@@ -29,7 +29,7 @@ def two_proportions(k1: int, n1: int, k2: int, n2: int) -> ProportionTest:
     from statsmodels.stats.proportion import confint_proportions_2indep
 
     pooled = (k1 + k2) / (n1 + n2)
-    # Not statsmodels' z-test, which gives NaN for a code that neither cohort has.
+    # Not statsmodels' z-test, which gives NaN for a code that neither set has.
     error = sqrt(pooled * (1 - pooled) * (1 / n1 + 1 / n2))
     difference = StudentDifference("pooled two-proportion z-test", k1 / n1, k2 / n2, error)
     interval = confint_proportions_2indep(k1, n1, k2, n2, method="newcomb", alpha=1 - LEVEL)
@@ -41,7 +41,7 @@ def clustered_proportions(
 ) -> ProportionTest:
     """The same question with patients as the independent units (cluster-robust variance).
 
-    `flags` marks each cohort's positive documents and `groups` names their patients. The cohorts
+    `flags` marks each set's positive documents and `groups` names their patients. The sets
     must share no patient.
     """
     error = sqrt(_clustered_variance(flags1, groups1) + _clustered_variance(flags2, groups2))

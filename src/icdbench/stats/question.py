@@ -50,7 +50,8 @@ class Question:
         if self.split == CV and a.cohort == b.cohort:
             return corrected_t(self.values[a], self.values[b], 1 / (len(self.values[a]) - 1))
         side_a, side_b = self._pairing.sides(a, b)
-        if (first := self._for_delong(side_a)) and (second := self._for_delong(side_b)):
+        first, second = self._for_delong(side_a), self._for_delong(side_b)
+        if first and second:
             return delong(first, second)
         stats = self.run.suite.stats
         # The smallest p is 1 / (draws + 1); let it reach half of Holm's strictest threshold.
@@ -63,7 +64,8 @@ class Question:
     def _estimate(self, side: Side, draws: int) -> Resampled:
         if (side, draws) not in self._estimates:
             estimate = Resampled(np.nan, np.full(draws, np.nan))
-            if folds := self._pairing.samples(side):
+            folds = self._pairing.samples(side)
+            if folds:
                 [estimate] = bootstrap(folds, [self.metric], draws, self.run.suite.seed)
             self._estimates[side, draws] = estimate
         return self._estimates[side, draws]

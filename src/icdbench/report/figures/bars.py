@@ -12,6 +12,7 @@ HIDDEN = "*"
 
 
 def patient_bars(axes: Axes, counts: Mapping[str, int | None], x_name: str) -> None:
+    """Draw `counts` on `axes`, above the title `x_name`. None is a hidden count."""
     shown = {x: n for x, n in enumerate(counts.values()) if n}
     axes.bar(list(shown), list(shown.values()), color=SLATE)
     for x, n in enumerate(counts.values()):
@@ -29,4 +30,5 @@ def patient_bars(axes: Axes, counts: Mapping[str, int | None], x_name: str) -> N
 
 
 def hidden_note(mark: str) -> str:
+    """What `mark` means, for a caption."""
     return f"{mark} marks a count under {SMALLEST_COUNT}, or one that would give such a count away."

@@ -1,6 +1,5 @@
 """Predicted probability against observed frequency."""
 
-from itertools import islice
 from math import ceil
 from typing import NamedTuple
 
@@ -36,6 +35,7 @@ class Reliability(NamedTuple):
 
 
 def reliability(truth: np.ndarray, scores: np.ndarray) -> Reliability:
+    """Bin `scores`, which are probabilities, and set each bin against the `truth`."""
     truth, scores = truth.ravel(), scores.ravel()
     bins = np.minimum((scores * _BINS).astype(np.intp), _BINS - 1)
     counts = np.bincount(bins, minlength=_BINS)
@@ -58,8 +58,13 @@ def _of_cell(run: Run, cell: Cell) -> Reliability | None:
 
 def build(run: Run) -> Figure:
     models = ranked_or_missing(run)
-    defined = ((cell, bins) for cell in models if (bins := _of_cell(run, cell)))
-    shown = dict(islice(defined, len(PALETTE)))
+    shown: dict[Cell, Reliability] = {}
+    for cell in models:
+        found = _of_cell(run, cell)
+        if found:
+            shown[cell] = found
+        if len(shown) == len(PALETTE):
+            break
     if not shown:
         raise Missing("No model's scores are probabilities.")
 

@@ -85,6 +85,7 @@ def sheet(width: float, height: float) -> tuple[Figure, Axes]:
 
 
 def width_for(panels: int) -> float:
+    """The width in inches of a figure with this many panels across."""
     return COLUMN if panels <= 2 else PAGE
 
 

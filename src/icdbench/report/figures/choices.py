@@ -11,6 +11,7 @@ MOST_MODELS, MOST_LABELS = 6, 8
 
 
 def in_suite_order(run: Run, cells: list[Cell]) -> list[Cell]:
+    """`cells` in the order in which the suite lists their models."""
     return sorted(cells, key=run.cells.index)
 
 

@@ -55,6 +55,8 @@ def _sweeps(run: Run) -> list[tuple[str, dict[int, float], Any]]:
         tried = facts.get("coherence_by_topics", {}).items()
         sweep = dict(sorted((int(topics), value) for topics, value in tried if value is not None))
         if len(sweep) > 1:
-            name = titles["embedding"] + f" ({titles['aggregation'].lower()})" * several
+            name = titles["embedding"]
+            if several:
+                name += f" ({titles['aggregation'].lower()})"
             sweeps.append((name, sweep, facts.get("topics")))
     return sweeps

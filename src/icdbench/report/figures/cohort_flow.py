@@ -31,6 +31,8 @@ class Row(NamedTuple):
 
 
 class Box(NamedTuple):
+    """A source or a cohort, as it is drawn."""
+
     title: str
     rows: list[Row]
 

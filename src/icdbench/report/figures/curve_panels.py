@@ -48,7 +48,9 @@ def curve_figure(
     for block, (metric, cohort) in enumerate(blocks):
         letter, (x_name, y_name) = ascii_uppercase[block], _AXES[metric]
         where = split_title(run, cohort, split) if len(cohorts) > 1 else ""
-        key.append(f"{letter}: {_CURVES[metric]}{where and ', '}{where}")
+        key.append(
+            f"{letter}: {_CURVES[metric]}, {where}" if where else f"{letter}: {_CURVES[metric]}"
+        )
         for i, label in enumerate(labels):
             share = prevalence(run, cohort, split, label)
             heading = _heading(f"{letter}{i + 1}", label_name(run, label), share, grid.panel_width)

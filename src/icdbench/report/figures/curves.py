@@ -21,7 +21,8 @@ def build(run: Run, codes: int | None = None, cohort: str | None = None) -> Figu
             "Change `codes` in the suite's artefacts."
         )
     labels = shown_labels(run)
-    if (count := codes or most) < len(labels):
+    count = codes or most
+    if count < len(labels):
         labels = spread(run, labels, count)
 
     split = run.headline_split

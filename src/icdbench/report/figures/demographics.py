@@ -34,11 +34,11 @@ def build(run: Run) -> Figure:
             say(axes, "Not available")
     hidden = any(None in counts.values() for *_, counts in panels)
     caption = sentences(
-        f"The cohort's {plural(cohort['patients'], 'patient')} by (a) age, (b) number of "
+        f"The {plural(cohort['patients'], 'patient')} by (a) age, (b) number of "
         "admissions, and (c) number of code groups that later admissions have and the first lacks.",
         hidden_note(HIDDEN) if hidden else "",
     )
-    return Figure("The cohort's patients", caption, figure)
+    return Figure("The patients", caption, figure)
 
 
 def _by_number(histogram: Counts) -> Counts:

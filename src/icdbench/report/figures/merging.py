@@ -27,7 +27,8 @@ def build(run: Run) -> Figure:
     comparable = run.suite.labels.scheme == "groups"
     floor = next((cell for cell in run.ranked() if cell.classifier == FLOOR), None)
     names = [_name(run, cell) for cell in best.values()]
-    names += ["Published\nPurushotham et al. (2018)"] * comparable
+    if comparable:
+        names.append("Published\nPurushotham et al. (2018)")
 
     figure = plain(PAGE, 0.5 + 0.38 * len(names))
     panels = figure.subplots(1, len(PUBLISHED), sharey=True)

@@ -51,6 +51,7 @@ def traces(run: Run, cell: Cell, split: str, labels: list[str]) -> dict[str, Tra
     for label in labels:
         column = run.label_columns[label]
         each = [trace(run.truth[part.rows, column], part.scores[:, column]) for part in parts]
-        if defined := [curves for curves in each if curves is not None]:
+        defined = [curves for curves in each if curves is not None]
+        if defined:
             found[label] = Trace(*np.mean(defined, axis=0))
     return found

@@ -32,9 +32,10 @@ def build(run: Run, reference: str) -> Table:
         rows.append([run.title(cell)])
         for metric in MACRO_METRICS:
             rows[-1].append(number(estimate(run, cell, metric).value))
-            if c := found.get((cell, metric)):
-                difference = with_interval(c.difference, c.low, c.high, sign="+")
-                rows[-1] += [difference, p_value(c.adjusted_p, bold=c.significant)]
+            tested = found.get((cell, metric))
+            if tested:
+                difference = with_interval(tested.difference, tested.low, tested.high, sign="+")
+                rows[-1] += [difference, p_value(tested.adjusted_p, bold=tested.significant)]
             else:
                 rows[-1] += ["", ""] if cell == base else [UNDEFINED, UNDEFINED]
     columns = [Column("Model", wrap=28)]

@@ -25,4 +25,4 @@ def build(run: Run) -> Table:
         for key, total, mean in data.itertuples(index=False)
     ]
     columns = [Column("Parameter"), Column("Total"), Column("Average per note")]
-    return Table("Corpus statistics", "The cohort's notes, before cleaning.", columns, rows, data)
+    return Table("Corpus statistics", "The documents' notes, before cleaning.", columns, rows, data)

@@ -95,7 +95,8 @@ def _remarks(run: Run) -> Iterator[Deviation]:
     for cell in run.distinct:
         about = run.summary["embeddings"].get("/".join(cell[:3]), {})
         said = list(about.get("remarks", []))
-        if cell.cohort == run.cohorts[-1] and (coverage := about.get("coverage")):
+        coverage = about.get("coverage")
+        if coverage and cell.cohort == run.cohorts[-1]:
             source = "read from a file" if run.manifest.vectors else "trained on the training notes"
             said.append(
                 f"Word vectors {source} cover {coverage['words']:.1%} of the words and "

@@ -1,4 +1,4 @@
-"""What remained after each cohort filter."""
+"""What remained after each filter."""
 
 import pandas as pd
 
@@ -17,28 +17,28 @@ def build(run: Run, published: bool = False) -> Table:
     """With `published`, the paper's counts stand beside the steps that they belong to."""
     if not run.summary["funnel"]:
         raise Missing("The run's funnel was lost. Repeat the run's command to get it back.")
-    funnels = {"Cohort": run.summary["funnel"]}
+    funnels = {"Main": run.summary["funnel"]}
     if has_transfer(run):
         funnels["Transfer"] = run.summary["cohorts"]["transfer"]["funnel"]
     steps = [{"data": name, **step} for name, funnel in funnels.items() for step in funnel]
     theirs = paper(run).get("funnel", {}) if published else {}
-    if not any(step["step"] in theirs for step in funnels["Cohort"]):
+    if not any(step["step"] in theirs for step in funnels["Main"]):
         theirs = {}
     data = pd.DataFrame(steps)[["data", "step", "description", *_COUNTS]]
     columns = [Column("Step", wrap=64)]
     columns += [Column(name.title(), "This run" if theirs else "") for name in _COUNTS]
     for name in _COUNTS if theirs else ():
-        counts = [theirs.get(step["step"], {}).get(name) for step in funnels["Cohort"]]
+        counts = [theirs.get(step["step"], {}).get(name) for step in funnels["Main"]]
         data[f"published_{name}"] = pd.Series(counts)
         columns.append(Column(name.title(), "Published"))
     numbers = list(data.columns[3:])
     data[numbers] = data[numbers].astype("Int64")
 
     blocks = len(funnels) > 1
-    rows: list[Row] = [
-        [*([name] if blocks else []), description, *map(count, counts)]
-        for name, _, description, *counts in data.itertuples(index=False)
-    ]
+    rows: list[Row] = []
+    for step in data.to_dict("records"):
+        row: Row = [step["data"], step["description"]] if blocks else [step["description"]]
+        rows.append(row + [count(step[name]) for name in numbers])
     comparison = (
         "The paper does not fix the order of its filters, so the counts may differ."
         if on_papers_data(run)
@@ -53,4 +53,4 @@ def build(run: Run, published: bool = False) -> Table:
         comparison if theirs else "",
     )
     columns = [Column("Data"), *columns] if blocks else columns
-    return Table("Cohort funnel", caption, columns, rows, data, blocks=blocks)
+    return Table("Funnel", caption, columns, rows, data, blocks=blocks)

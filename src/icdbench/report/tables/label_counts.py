@@ -19,7 +19,8 @@ def build(run: Run) -> Table:
         about = [GROUPS[label].icd9_range, GROUPS[label].title] if grouped else []
         rows.append([label, *about, count(documents), percent(share, 2)])
     named = [Column("Group"), Column("ICD-9 codes"), Column("Diagnosis", wrap=60)]
-    columns = [*(named if grouped else [Column("Label")]), Column("Documents"), Column("Share")]
+    columns = named if grouped else [Column("Label")]
+    columns += [Column("Documents"), Column("Share")]
     raised, ungrouped = run.manifest.data.raised, run.summary.get("ungrouped")
     caption = sentences(
         f"Documents with each label, out of {total:,} from "

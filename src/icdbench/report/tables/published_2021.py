@@ -71,7 +71,8 @@ def _bootstrap(run: Run, models: dict[str, Cell]) -> Iterator[dict[str, Any]]:
     ours = dict(iter(refits.groupby([*CELL_COLUMNS[1:], "label", "metric"])["value"]))
     for row in published_results("zhan2021_bootstrap").to_dict("records"):
         cell = models.get(row["embedding"])
-        if cell and (values := ours.get((*cell[1:], row["code"], row["metric"]))) is not None:
+        values = ours.get((*cell[1:], row["code"], row["metric"])) if cell else None
+        if cell and values is not None:
             yield {
                 "model": f"{run.title(cell)}\nTraining bootstrap",
                 "code": row["code"],

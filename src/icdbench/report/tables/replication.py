@@ -37,7 +37,7 @@ def build(run: Run) -> Table:
         "published. A dash among the published values could not be read in the paper."
     )
     if comparable:
-        title, caveat = "Replication", "Read it with the cohort funnel and the deviations."
+        title, caveat = "Replication", "Read it with the funnel and the deviations."
     else:
         title = "Published values beside this run's, not comparable"
         caveat = "This is not a full run on MIMIC-III's nursing notes."
