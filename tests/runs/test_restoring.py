@@ -8,6 +8,7 @@ import pytest
 
 import icdbench
 from icdbench.errors import InputError
+from icdbench.runs.folder import write_cells
 from tests.runs import hospital
 from tests.runs.hospital import RARE, naming
 
@@ -42,6 +43,13 @@ TABLES = ["results.csv", "intervals.csv"]
 CASES = [(name, how) for name in TABLES for how in DAMAGE | RESAVED]
 
 
+@pytest.fixture
+def rewritten(home):
+    """The stored run, in the very bytes that this release and these libraries write."""
+    write_cells(home / "run", icdbench.load(home / "run").manifest, [])
+    return home / "run"
+
+
 def files_of(folder):
     return {
         path.relative_to(folder).as_posix(): path.read_bytes()
@@ -66,8 +74,8 @@ def main_rows(run):
         ("private/results.csv", "rounded"),
     ],
 )
-def test_opening_restores_the_same_bytes_and_keeps_what_was_there(home, name, how, caplog):
-    folder = home / "run"
+def test_opening_restores_the_same_bytes_and_keeps_what_was_there(rewritten, name, how, caplog):
+    folder = rewritten
     before = files_of(folder)
     (DAMAGE | RESAVED)[how](folder / name)
     edited = files_of(folder).get(name)
@@ -78,13 +86,13 @@ def test_opening_restores_the_same_bytes_and_keeps_what_was_there(home, name, ho
 
 
 @pytest.mark.parametrize("name", ["results.parquet", "summary.json", ""])
-def test_lost_originals_are_made_again_from_the_scores_and_the_files(home, name):
-    before = icdbench.load(home / "run")
+def test_lost_originals_are_made_again_from_the_scores_and_the_files(rewritten, name):
+    before = icdbench.load(rewritten)
     expected = before.results, before.summary
-    path = home / "run" / "private" / "originals" / name
+    path = rewritten / "private" / "originals" / name
     path.write_bytes(b"PAR") if name else shutil.rmtree(path)
-    assert icdbench.load(home / "run").restored
-    run = icdbench.load(home / "run")
+    assert icdbench.load(rewritten).restored
+    run = icdbench.load(rewritten)
     pd.testing.assert_frame_equal(run.results, expected[0])
     assert (run.summary, run.restored, kept_copies(run.path)) == (expected[1], [], [])
 

@@ -163,3 +163,13 @@ def test_awkward_names_are_written_as_the_csv_module_reads_them():
     read_back = csv.DictReader(io.StringIO(content.decode(), newline=""))
     assert [row["label"] for row in read_back] == [*labels[:-1], "'=a,b"]
     pd.testing.assert_frame_equal(from_csv("intervals", content), rows)
+
+
+def test_small_counts_are_hidden_in_a_report_that_has_every_label(stored, no_pdf):
+    path = stored.path / "manifest.json"
+    path.write_text(path.read_text().replace('"synthetic": true', '"synthetic": false', 1))
+    icdbench.write_report(stored.path)
+    [shared] = (stored.path / "report").glob("tables/*funnel*.csv")
+    full = stored.private / shared.relative_to(stored.path)
+    assert read(full)["patients"].tolist()[:3] == ["120", "118", "115"]
+    assert read(shared)["patients"].tolist()[:3] == ["", "", "115"]

@@ -56,6 +56,8 @@ BY_LABEL = (
     "transfer-curves",
     "tsne",
 )
+# These show the funnel or demographics, where a shareable report may hide counts.
+BY_COUNT = ("cohort-flow", "demographics", "funnel")
 KINDS = {
     kind: f"icdbench.report.{package}.{kind.replace('-', '_')}:build"
     for package, kinds in (("tables", TABLES), ("figures", FIGURES))

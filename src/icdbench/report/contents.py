@@ -1,11 +1,12 @@
 """Building what a suite lists, once, for the reports that show it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from inspect import signature
 
 from icdbench.errors import InputError
 from icdbench.report.artefacts import Figure, Missing, Table
-from icdbench.report.catalogue import BY_LABEL, builder
+from icdbench.report.catalogue import BY_COUNT, BY_LABEL, builder
 from icdbench.report.figures.style import house_style
 from icdbench.report.formats.images import Image, draw
 from icdbench.report.wording import context, sentences, stamp, withheld_note
@@ -23,10 +24,22 @@ class Item:
 
 
 @house_style()
-def build_contents(run: Run) -> tuple[list[Item], dict[str, str]]:
-    """The items in the suite's order, and the reason for each stem that is left out."""
+def build_contents(run: Run, of_whole: Sequence[Item] = ()) -> tuple[list[Item], dict[str, str]]:
+    """The items in the suite's order, and the reason for each stem that is left out.
+
+    Parameters
+    ----------
+    run : Run
+    of_whole : sequence of Item
+        For a `SharedRun`, the whole run's items. Those that would come out the same are reused.
+    """
+    has_every_label = not of_whole or not (run.rare.everywhere or run.rare.in_transfer)
+    built = {item.stem: item for item in of_whole if has_every_label}
     items, left_out = [], {}
     for stem, listed in _with_defaults(run).items():
+        if stem in built and listed.kind not in BY_COUNT:
+            items.append(built[stem])
+            continue
         build = builder(listed.kind)
         try:
             signature(build).bind(run, **listed.arguments)

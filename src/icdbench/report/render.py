@@ -49,7 +49,7 @@ def render(run: Run, templates: Path | None = None, include_text: bool = False) 
     run.stored("truth.npy")  # a copy without private/ must keep the report that it came with
     shared_run = shareable(run)
     full = build_contents(run)
-    items, left_out = full if shared_run is run else build_contents(shared_run)
+    items, left_out = full if shared_run is run else build_contents(shared_run, full[0])
     withheld = {}
     if run.manifest.restricted and not include_text:
         withheld = {item.stem: WITHHELD for item in items if item.artefact.private}

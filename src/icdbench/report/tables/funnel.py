@@ -47,7 +47,7 @@ def build(run: Run, published: bool = False) -> Table:
     hidden = any(step["patients"] is None for step in steps)
     caption = sentences(
         "Notes and patients left after each step.",
-        f"A dash hides a row that under {SMALLEST_COUNT} patients set apart from a later one."
+        f"A dash hides counts that would show a filter removing under {SMALLEST_COUNT} patients."
         if hidden
         else "",
         comparison if theirs else "",
