@@ -16,7 +16,7 @@ from icdbench.errors import InputError
 from icdbench.runs.folder import CellResult, locked, write_cells
 from icdbench.runs.records import OUTSIDE, Cell, CellRecord, Scores
 from icdbench.runs.run import Run
-from icdbench.stats.answer_key import AnswerKey
+from icdbench.evaluation.answer_key import AnswerKey
 
 
 def add(

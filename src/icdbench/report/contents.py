@@ -1,14 +1,15 @@
 """Building what a suite lists, once, for the reports that show it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from inspect import signature
 
 from icdbench.errors import InputError
 from icdbench.report.artefacts import Figure, Missing, Table
-from icdbench.report.catalogue import builder
+from icdbench.report.catalogue import BY_COUNT, BY_LABEL, builder
 from icdbench.report.figures.style import house_style
 from icdbench.report.formats.images import Image, draw
-from icdbench.report.wording import context, stamp
+from icdbench.report.wording import context, sentences, stamp, withheld_note
 from icdbench.runs.run import Run
 from icdbench.suites.schema import Artefact
 
@@ -23,10 +24,22 @@ class Item:
 
 
 @house_style()
-def build_contents(run: Run) -> tuple[list[Item], dict[str, str]]:
-    """The items in the suite's order, and the reason for each stem that is left out."""
+def build_contents(run: Run, of_whole: Sequence[Item] = ()) -> tuple[list[Item], dict[str, str]]:
+    """The items in the suite's order, and the reason for each stem that is left out.
+
+    Parameters
+    ----------
+    run : Run
+    of_whole : sequence of Item
+        For a `SharedRun`, the whole run's items. Those that would come out the same are reused.
+    """
+    has_every_label = not of_whole or not (run.rare.everywhere or run.rare.in_transfer)
+    built = {item.stem: item for item in of_whole if has_every_label}
     items, left_out = [], {}
     for stem, listed in _with_defaults(run).items():
+        if stem in built and listed.kind not in BY_COUNT:
+            items.append(built[stem])
+            continue
         build = builder(listed.kind)
         try:
             signature(build).bind(run, **listed.arguments)
@@ -35,13 +48,17 @@ def build_contents(run: Run) -> tuple[list[Item], dict[str, str]]:
             raise InputError(
                 f"artefacts.{stem} in the suite: {error}. Options of {listed.kind}: {options}."
             ) from None
+        withheld = withheld_note(run) if listed.kind in BY_LABEL else ""
+        if withheld and not run.labels:
+            left_out[stem] = withheld
+            continue
         try:
             artefact = build(run, **listed.arguments)
         except Missing as reason:
-            left_out[stem] = str(reason)
+            left_out[stem] = sentences(str(reason), withheld)
             continue
         image = draw(artefact.figure, stamp(run)) if isinstance(artefact, Figure) else None
-        caption = f"{artefact.caption} {context(run)}"
+        caption = sentences(artefact.caption, withheld, context(run))
         items.append(Item(stem, replace(artefact, caption=caption), image))
     return items, left_out
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from icdbench.datasets.demographics import SMALLEST_COUNT
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.lookup import headline_results
 from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell, DataRecord
@@ -30,7 +31,52 @@ def context(run: Run) -> str:
     return f"Data: {data_name(run.manifest.data)}. {protocol} {stamp(run)}".strip()
 
 
+def withheld_note(run: Run) -> str:
+    """How many labels a shareable report leaves out; empty if none."""
+    count, total = run.manifest.labels_withheld, len(run.whole.labels)
+    if not count:
+        return ""
+    return (
+        f"Labels with under {SMALLEST_COUNT} patients are withheld: {count:,} of {total:,}. "
+        "Metrics over all labels still cover them."
+    )
+
+
+def transfer_withheld_note(run: Run) -> str:
+    """How many labels a shareable report shows without their transfer results; empty if none."""
+    count = len(run.rare.in_transfer) if run is not run.whole else 0
+    if not count:
+        return ""
+    return (
+        f"Transfer results are withheld for {plural(count, 'label')} with under {SMALLEST_COUNT} "
+        "patients there."
+    )
+
+
+def versions(run: Run) -> dict[str, list[str]]:
+    """Each package's versions among the models that this run fitted."""
+    found: dict[str, list[str]] = {}
+    fitted = [run.packages(cell) for cell in run.cells if cell.embedding != OUTSIDE]
+    for packages in fitted or [run.manifest.packages]:
+        for name, version in packages.items():
+            if version not in found.setdefault(name, []):
+                found[name].append(version)
+    return found
+
+
+def versions_note(run: Run) -> str:
+    """Names the packages whose versions differ between models; empty if none does."""
+    mixed = [f"{name} {listed(found)}" for name, found in versions(run).items() if len(found) > 1]
+    if not mixed:
+        return ""
+    return (
+        f"The models were not all fitted with the same versions ({'; '.join(mixed)}). "
+        "The run's manifest gives each model's."
+    )
+
+
 def data_name(data: DataRecord) -> str:
+    """A source's title, which says so if it is synthetic."""
     return f"synthetic stand-in for {data.title}" if data.synthetic else data.title
 
 
@@ -64,7 +110,8 @@ def undefined_note(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
     left_out: dict[str, list[str]] = {}
     for metric in metrics:
         counts = {int(totals.get((*cell, f"undefined_{metric}"), 0)) for cell in cells}
-        if most := max(counts):
+        most = max(counts)
+        if most:
             unit = "label-fold pair" if run.headline_split == CV else "label"
             unit = "document" if METRICS[metric].average == "documents" else unit
             bound = "up to " if len(counts) > 1 else ""
@@ -74,6 +121,7 @@ def undefined_note(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
 
 
 def plural(count: int, noun: str) -> str:
+    """`3 labels`, or `1 label`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
+from icdbench.evaluation.bootstrap import LEVEL
 from icdbench.evaluation.catalogue import ALL, METRICS
 from icdbench.runs.records import CV, Cell
-from icdbench.stats.bootstrap import LEVEL
 from icdbench.stats.cells import titles
 from icdbench.stats.differences import Difference
 from icdbench.stats.question import Question
 
 
 def format_p(p: float) -> str:
+    """`p = 0.012`, or a bound."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 

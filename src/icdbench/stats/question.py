@@ -6,10 +6,10 @@ from math import ceil
 import numpy as np
 
 from icdbench.errors import InputError, unknown
+from icdbench.evaluation.bootstrap import Resampled, bootstrap
 from icdbench.evaluation.catalogue import ALL, METRICS, find_metric
 from icdbench.runs.records import CELL_COLUMNS, CV, Cell
 from icdbench.runs.run import Run
-from icdbench.stats.bootstrap import Estimate, bootstrap
 from icdbench.stats.delong import Placements, delong
 from icdbench.stats.differences import Difference, corrected_t, paired_bootstrap
 from icdbench.stats.pairing import Pairing, Side
@@ -34,7 +34,7 @@ class Question:
             choices = ", ".join(name for name, other in METRICS.items() if other.per_label)
             raise InputError(f"{metric} covers all labels. For one label, use: {choices}.")
         self._pairing = Pairing(run, label, split)
-        self._estimates: dict[tuple[Side, int], Estimate] = {}
+        self._estimates: dict[tuple[Side, int], Resampled] = {}
         self._placements: dict[Side, Placements | None] = {}
 
     @cached_property
@@ -50,7 +50,8 @@ class Question:
         if self.split == CV and a.cohort == b.cohort:
             return corrected_t(self.values[a], self.values[b], 1 / (len(self.values[a]) - 1))
         side_a, side_b = self._pairing.sides(a, b)
-        if (first := self._for_delong(side_a)) and (second := self._for_delong(side_b)):
+        first, second = self._for_delong(side_a), self._for_delong(side_b)
+        if first and second:
             return delong(first, second)
         stats = self.run.suite.stats
         # The smallest p is 1 / (draws + 1); let it reach half of Holm's strictest threshold.
@@ -60,10 +61,11 @@ class Question:
         estimates = self._estimate(side_a, draws), self._estimate(side_b, draws)
         return paired_bootstrap(*estimates, normal_tails)
 
-    def _estimate(self, side: Side, draws: int) -> Estimate:
+    def _estimate(self, side: Side, draws: int) -> Resampled:
         if (side, draws) not in self._estimates:
-            estimate = Estimate(np.nan, np.full(draws, np.nan))
-            if folds := self._pairing.samples(side):
+            estimate = Resampled(np.nan, np.full(draws, np.nan))
+            folds = self._pairing.samples(side)
+            if folds:
                 [estimate] = bootstrap(folds, [self.metric], draws, self.run.suite.seed)
             self._estimates[side, draws] = estimate
         return self._estimates[side, draws]
@@ -80,7 +82,7 @@ class Question:
 
 def ask(run: Run, metric: str | None, label: str, split: str | None) -> Question:
     """The question, with the suite's defaults; recent ones are kept with their draws."""
-    return _recent(run, metric or run.suite.stats.metric, label, split or run.headline_split)
+    return _recent(run.whole, metric or run.suite.stats.metric, label, split or run.headline_split)
 
 
 _recent = lru_cache(maxsize=32)(Question)

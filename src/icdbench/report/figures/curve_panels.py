@@ -19,7 +19,7 @@ from icdbench.report.figures.style import PALE, Properties, look
 from icdbench.report.figures.tracing import FALSE_POSITIVE_RATES, RECALLS, Trace, traces
 from icdbench.report.lookup import estimate, prevalence
 from icdbench.report.numbers import decimal
-from icdbench.report.wording import sentences, split_title
+from icdbench.report.wording import sentences, split_title, transfer_withheld_note
 from icdbench.runs.records import CV
 from icdbench.runs.run import Run
 
@@ -48,7 +48,9 @@ def curve_figure(
     for block, (metric, cohort) in enumerate(blocks):
         letter, (x_name, y_name) = ascii_uppercase[block], _AXES[metric]
         where = split_title(run, cohort, split) if len(cohorts) > 1 else ""
-        key.append(f"{letter}: {_CURVES[metric]}{where and ', '}{where}")
+        key.append(
+            f"{letter}: {_CURVES[metric]}, {where}" if where else f"{letter}: {_CURVES[metric]}"
+        )
         for i, label in enumerate(labels):
             share = prevalence(run, cohort, split, label)
             heading = _heading(f"{letter}{i + 1}", label_name(run, label), share, grid.panel_width)
@@ -78,6 +80,7 @@ def curve_figure(
         if len(finished) < len(models) * len(cohorts)
         else "",
         labels_note(run, len(labels)),
+        transfer_withheld_note(run) if split == "transfer" else "",
         models_note(run, len(models), len(candidates)),
     )
     return Figure(title, caption, grid.figure)
