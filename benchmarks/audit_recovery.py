@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score
 
-from icdbench.audit.flags import MENTIONED
 from icdbench import audit_codes
+from icdbench.audit.flags import MENTIONED
 from icdbench.classifiers.linear import LogisticOvR
 from icdbench.codes.labels import choose_labels, label_matrix
 from icdbench.codes.settings import LabelSettings
-from icdbench.datasets.cohort import load_cohort
+from icdbench.datasets.note_set import load_cohort
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.synthetic import write_synthetic
 from icdbench.embeddings.counts import TfIdf

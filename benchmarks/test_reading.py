@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.peers.reading import nursing_notes
 from icdbench.datasets.catalogue import DATASETS
-from icdbench.datasets.cohort import load_cohort
+from icdbench.datasets.note_set import load_cohort
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.synthetic import write_synthetic
 

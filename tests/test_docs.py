@@ -12,10 +12,10 @@ import pytest
 from typer.testing import CliRunner
 
 from icdbench.cli import app
-from icdbench.datasets.synthetic import write_synthetic
-from icdbench.registry import registered
 from icdbench.commands import add, resolving, run
+from icdbench.datasets.synthetic import write_synthetic
 from icdbench.engine import workers
+from icdbench.registry import registered
 from icdbench.suites.resolve import resolve
 
 ROOT = Path(__file__).parents[1]

@@ -1,4 +1,3 @@
-from .audit.review import review as review
 from .classifiers.ensembles import Stacking as Stacking
 from .classifiers.ensembles import Voting as Voting
 from .classifiers.forest import Forest as Forest
@@ -24,6 +23,7 @@ from .commands.load import load as load
 from .commands.predict import Predictions as Predictions
 from .commands.predict import score_notes as score_notes
 from .commands.report import write_report as write_report
+from .commands.review import review as review
 from .commands.run import run as run
 from .commands.verify import Verification as Verification
 from .commands.verify import verify as verify

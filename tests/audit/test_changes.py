@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import icdbench
-from icdbench.audit.review import review
+from icdbench import review
 from tests.runs.conftest import unpack
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binomtest
 
 import icdbench
-from icdbench.audit.review import review
+from icdbench import review
 from icdbench.errors import InputError
 
 

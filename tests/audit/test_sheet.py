@@ -3,7 +3,7 @@ import shutil
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
-from icdbench.audit.review import review
+from icdbench import review
 from tests.audit.conftest import HOSTILE
 from tests.conftest import require
 

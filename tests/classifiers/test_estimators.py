@@ -12,7 +12,6 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
-from icdbench.classifiers.distances import squared_distances
 from icdbench.classifiers.ensembles import Stacking, Voting
 from icdbench.classifiers.folds import Fold, score_fold, score_resamples
 from icdbench.classifiers.forest import Forest
@@ -22,7 +21,7 @@ from icdbench.classifiers.mlp import Mlp
 from icdbench.classifiers.neighbours import Knn, MlKnn
 from icdbench.classifiers.svm import RbfSvm
 from icdbench.errors import InputError
-from tests.classifiers.data import with_distances, make_fold, positive_columns, split
+from tests.classifiers.data import make_fold, positive_columns, split, with_distances
 
 MODELS = [
     LogisticOvR(tol=1e-15),  # the checks compare weighted and repeated rows to seven digits

@@ -7,11 +7,11 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
-from icdbench.classifiers import distances, neighbours
+from icdbench.classifiers import distances
 from icdbench.classifiers.distances import Distances, SharedDistances, squared_distances
 from icdbench.classifiers.folds import score_fold
 from icdbench.classifiers.neighbours import Knn, MlKnn
-from tests.classifiers.data import with_distances, FORMS, make_fold, positive_columns, split
+from tests.classifiers.data import FORMS, make_fold, positive_columns, split, with_distances
 
 
 def dense(X):
@@ -36,7 +36,9 @@ def test_a_matrix_over_the_budget_is_not_built():
 
 def test_ties_go_to_the_earlier_training_row():
     references = np.array([[3.0], [1.0], [-1.0], [1.0], [0.0], [-1.0]])
-    assert Distances.between(np.zeros((1, 1)), references).nearest(4).positions.tolist() == [[4, 1, 2, 3]]
+    assert Distances.between(np.zeros((1, 1)), references).nearest(4).positions.tolist() == [
+        [4, 1, 2, 3]
+    ]
 
 
 @pytest.mark.parametrize("form", ["weights", "dense"])

@@ -16,10 +16,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 from sklearn.svm import LinearSVC
 
-from icdbench.methods import calling
 from icdbench.classifiers.folds import Fold, score_fold, score_resamples
 from icdbench.classifiers.linear import LogisticOvR
 from icdbench.errors import InputError
+from icdbench.methods import calling
 from tests.classifiers.data import make_fold, positive_columns, split
 
 

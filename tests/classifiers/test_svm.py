@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from icdbench.classifiers import distances
 from icdbench.classifiers.folds import score_fold
 from icdbench.classifiers.svm import RbfSvm
-from tests.classifiers.data import with_distances, make_fold, split
+from tests.classifiers.data import make_fold, split, with_distances
 
 
 def plain_margins(fold, gamma):

@@ -8,7 +8,7 @@ import shutil
 from icdbench.codes.labels import choose_labels, label_matrix
 from icdbench.codes.settings import LabelSettings
 from icdbench.datasets.catalogue import DATASETS
-from icdbench.datasets.cohort import load_cohort
+from icdbench.datasets.note_set import load_cohort
 from icdbench.datasets.settings import CohortSettings, DataSettings
 
 NOTEEVENTS = (

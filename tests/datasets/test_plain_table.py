@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from icdbench.datasets.cohort import read_notes
+from icdbench.datasets.note_set import read_notes
 from icdbench.datasets.settings import MAX_NOTE_BYTES, CohortSettings, DataSettings
 from icdbench.errors import InputError
 from tests.datasets.sources import codes_of, funnel_of, labels_of, load, write_csv

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from icdbench.datasets.cohort import read_notes
+from icdbench.datasets.note_set import read_notes
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.errors import InputError
 from tests.datasets.advice import advised

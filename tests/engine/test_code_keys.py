@@ -35,7 +35,9 @@ print(SparseRows(sparse.csr_array([[3.0]]), np.arange(1)).times(np.ones((1, 8)))
 def copy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("copy")
     shutil.copytree(source_code.PACKAGE, folder / "icdbench")
-    shutil.copytree(Path(__file__).parents[2] / "reports/templates", folder / "icdbench/report/templates")
+    shutil.copytree(
+        Path(__file__).parents[2] / "reports/templates", folder / "icdbench/report/templates"
+    )
     return folder
 
 
@@ -63,7 +65,10 @@ def test_an_edit_recomputes_the_steps_that_use_the_file(copy):
         "fit: term-weighting + logreg",
         "fit: doc2vec-500 + logreg",
     }
-    assert changed_by("embeddings/doc2vec.py") == {"embed: doc2vec-500", "fit: doc2vec-500 + logreg"}
+    assert changed_by("embeddings/doc2vec.py") == {
+        "embed: doc2vec-500",
+        "fit: doc2vec-500 + logreg",
+    }
 
 
 def test_an_edit_of_simd_reaches_its_compiled_callers(copy):

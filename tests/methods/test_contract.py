@@ -17,7 +17,11 @@ from icdbench.methods import calling
 from icdbench.registry import TEXT, registered
 
 QUICK = {"mlp": {"epochs": 5}, "stacking": {"epochs": 5}, "random-forest": {"trees": 5}}
-QUICK |= {"doc2vec-500": {"epochs": 1}, "lda": {"passes": 1, "topics": 5}, "word2vec": {"epochs": 1}}
+QUICK |= {
+    "doc2vec-500": {"epochs": 1},
+    "lda": {"passes": 1, "topics": 5},
+    "word2vec": {"epochs": 1},
+}
 
 
 def same_scores(run, a, b):
@@ -57,7 +61,9 @@ def test_a_copy_of_a_built_in_embedding_gives_the_same_scores(run):
     names, settings = ["tfidf", "doc2vec-500", "hdp-bow", "lda", "word2vec"], {}
     for name in names:
         settings |= copy_of("embedding", name)
-    done = run(aggregations=["naive"], embeddings=names + [f"my-{n}" for n in names], settings=settings)
+    done = run(
+        aggregations=["naive"], embeddings=names + [f"my-{n}" for n in names], settings=settings
+    )
     for name in names:
         assert same_scores(done, f"{name}/logreg", f"my-{name}/logreg"), name
 

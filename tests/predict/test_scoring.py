@@ -10,11 +10,11 @@ from sklearn.linear_model import LogisticRegression
 from typer.testing import CliRunner
 
 import icdbench
+from icdbench import score_notes
 from icdbench.classifiers.recommended.model import Recommended
 from icdbench.cli.predict import predict
 from icdbench.errors import InputError
 from icdbench.predict.choice import chosen_suite
-from icdbench import score_notes
 from icdbench.runs.run import Run
 
 SUITE = """
@@ -164,7 +164,7 @@ def test_command_reads_other_columns_and_says_what_it_left_out(run, tmp_path):
     out = tmp_path / "scores.csv"
     arguments = [run.path, "--data", tmp_path / "new.csv", "--out", out, *settings]
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert "Left out 1 notes" in result.stdout
+    assert "left out 1 note of another category" in result.stderr
     assert pd.read_csv(out)["predicted"].tolist() == ["M10"]
 
 

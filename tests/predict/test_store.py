@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from icdbench.methods.loading import MethodLoader
-from icdbench.predict.applying import apply_model
-from icdbench.registry import registered
-from icdbench.datasets.cohort import read_notes
+from icdbench.datasets.note_set import read_notes
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.errors import InputError
+from icdbench.methods.loading import MethodLoader
+from icdbench.predict.applying import apply_model
 from icdbench.predict.store import FORMAT, load_model
+from icdbench.registry import registered
 
 STORED = Path(__file__).with_name("format-1")
 
@@ -34,7 +34,7 @@ def score(path, **names):
 
 METHODS = {
     "recommended": {"aggregation": "naive", "classifier": "recommended"},
-    "logreg": {"aggregation": "fuzzy", "embedding": "tfidf", "classifier": "logreg"},
+    "logreg": {"aggregation": "fuzzy", "embedding": "term-weighting", "classifier": "logreg"},
 }
 
 

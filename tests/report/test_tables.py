@@ -8,11 +8,12 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from statsmodels.stats.proportion import proportions_ztest
 
 import icdbench
+from icdbench.methods.loading import MethodLoader
+from icdbench.pipeline.suite_methods import load_method
 from icdbench.registry import KINDS
 from icdbench.report.catalogue import builder
 from icdbench.report.findings import findings
 from icdbench.report.published.values import paper
-from icdbench.runner.blueprint import Part
 from icdbench.runs.folder import write_detail
 from icdbench.runs.records import Cell, CellRecord
 from icdbench.runs.run import Run
@@ -148,7 +149,8 @@ def test_a_papers_own_suite_changes_none_of_its_settings(name, request):
     run.records = {}
     for names in run.suite.grid():
         parts = {
-            kind: Part(run.suite, kind, name, []) for kind, name in zip(KINDS, names, strict=True)
+            kind: load_method(run.suite, MethodLoader([]), kind, name)
+            for kind, name in zip(KINDS, names, strict=True)
         }
         parameters = {kind: part.parameters for kind, part in parts.items()}
         cell = Cell("all", *names)

@@ -13,7 +13,9 @@ def notes(patients=100, words=40, prefix="p", seed=0):
     random = np.random.default_rng(seed)
     texts = [" ".join(f"w{n}" for n in random.integers(300, size=words)) for _ in range(patients)]
     ids = [f"{prefix}{number:03}" for number in range(patients)]
-    return pd.DataFrame({"patient_id": ids, "text": texts, "codes": random.choice(["I10", "J45"], patients)})
+    return pd.DataFrame(
+        {"patient_id": ids, "text": texts, "codes": random.choice(["I10", "J45"], patients)}
+    )
 
 
 def twins(table):
@@ -51,7 +53,9 @@ def test_copies_do_not_lift_a_model_above_chance(start):
 
 def test_short_notes_that_a_few_patients_share_join_nobody(start):
     table = notes()
-    links = [table.assign(text=[f"Bed {(n + shift) // 2}." for n in range(100)]) for shift in (0, 1)]
+    links = [
+        table.assign(text=[f"Bed {(n + shift) // 2}." for n in range(100)]) for shift in (0, 1)
+    ]
     assert start(pd.concat([table, *links])).documents["group_number"].nunique() == 100
 
 

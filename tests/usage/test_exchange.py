@@ -6,6 +6,7 @@ import icdbench
 from icdbench.commands import add
 from icdbench.datasets.synthetic import write_synthetic
 from icdbench.errors import InputError
+from icdbench.runs.folder import CellResult, write_cells
 
 
 @pytest.fixture
@@ -85,10 +86,17 @@ def test_verify_names_the_number_the_input_and_the_package_that_differ(run, tmp_
     done = run(data="data", aggregations=["naive"])
     assert icdbench.verify(done, jobs=1).reproduced
 
-    manifest, results = done.path / "manifest.json", done.path / "results.csv"
-    manifest.write_text(manifest.read_text().replace('"numpy": "', '"numpy": "0.'))
-    lines = results.read_text().splitlines()
-    results.write_text("\n".join([*lines[:-1], lines[-1].rpartition(",")[0] + ",0.123"]))
+    cell = done.cells[0]
+    rows = done.results.drop(columns=["dataset", "protocol", *cell._fields])
+    rows.iloc[-1, -1] = 0.123
+    intervals = done.intervals.drop(columns=list(cell._fields))
+    packages = done.packages(cell) | {"numpy": "0.1"}
+    wrong = CellResult(
+        done.records[cell].model_copy(update={"packages": packages}),
+        done.scores(cell),
+        *(list(table.itertuples(index=False, name=None)) for table in (rows, intervals)),
+    )
+    write_cells(done.path, done.manifest, [wrong])
     (tmp_path / "data").rename(tmp_path / "moved")
     with pytest.raises(InputError, match="--data"):
         icdbench.verify(done)

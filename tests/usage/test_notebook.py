@@ -87,7 +87,9 @@ def test_a_class_defined_in_the_notebook_runs_in_workers_and_is_known_by_its_cod
 def test_an_object_keeps_its_parameters_under_a_name_that_the_suite_tunes(run):
     model = LogisticRegression(C=3)
     size = {"synthetic.patients": 150, "synthetic.notes": 600, "synthetic.words": 130}
-    done = run("paper2021", embeddings="bow", classifiers={"logreg": model}, settings=size, quick=True)
+    done = run(
+        "paper2021", embeddings="bow", classifiers={"logreg": model}, settings=size, quick=True
+    )
     parameters = done.records[done.cell("logreg")].parameters["classifier"]
     assert (parameters["C"], parameters["class_weight"]) == (3, None)
     assert not hasattr(model, "coef_")
@@ -130,6 +132,8 @@ def test_every_public_name_loads_and_documents_its_parameters():
     for name in icdbench.__all__:
         item = getattr(icdbench, name)
         if name not in ("InputError", "VectorTraining"):
-            documented = " ".join(filter(None, (c.__doc__ for c in getattr(item, "__mro__", [item]))))
+            documented = " ".join(
+                filter(None, (c.__doc__ for c in getattr(item, "__mro__", [item])))
+            )
             missing = [p for p in inspect.signature(item).parameters if p not in documented]
             assert not missing, name

@@ -36,32 +36,12 @@ class Precision(NamedTuple):
     high: float
 
 
-def review(
-    run: Run | str | Path, sheet: str | Path, encoding: str = "utf-8"
-) -> dict[str, Precision]:
-    """Add a sheet's verdicts to a run, and to its table of false positives if it has one.
-
-    Parameters
-    ----------
-    run : Run or path
-        The run that wrote the sheet.
-    sheet : path
-        A CSV file or workbook with the columns ``item`` and ``verdict``. Only verdicts that were
-        changed since the sheet was written, or last handed in, count. An empty verdict leaves an
-        earlier one as it was, and "?" withdraws it.
-    encoding : str
-        Of a CSV file.
-
-    Returns
-    -------
-    dict
-        The `Precision` of each finding, over all the verdicts that the run now holds.
-    """
-    run = run if isinstance(run, Run) else Run(Path(run).expanduser())
+def take_in_verdicts(run: Run, sheet: Path, encoding: str) -> dict[str, Precision]:
+    """Add the verdicts in the file `sheet` to `run`, and give each finding's precision."""
     if not read_ledger(run).items:
         raise InputError(f"{run.path} has no rows to review. Give the run that wrote the sheet.")
     columns = Columns.named(["item", "verdict"], ["sheet", "rank"])
-    given = read_sheet(Path(sheet).expanduser(), columns, encoding)
+    given = read_sheet(sheet, columns, encoding, encoding_option="--encoding ")
     with locked(run.path):
         ledger, verdicts = read_ledger(run), read_verdicts(run)
         if run.detail(VERDICTS) is None:

@@ -61,12 +61,13 @@ def audit(
 def review(
     run: Annotated[str, Argument(help="The run that wrote the sheet.", metavar="RUN")],
     sheet: Annotated[str, Argument(help="The sheet, with T or F as verdicts.", metavar="SHEET")],
+    encoding: o.Encoding = "utf-8",
 ) -> None:
     """Read a reviewer's verdicts, and give their precision."""
     print_table(
         ["Finding", "Judged", "Right", "Precision", "95% interval"],
         [
             (finding, p.judged, p.right, f"{p.value:.3f}", f"{p.low:.3f} to {p.high:.3f}")
-            for finding, p in icdbench.review(run, sheet).items()
+            for finding, p in icdbench.review(run, sheet, encoding).items()
         ],
     )

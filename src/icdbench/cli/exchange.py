@@ -31,8 +31,11 @@ def add(
         float | None, Option(help="Predict a label above this score. By default, 0.5.")
     ] = None,
     replace: Annotated[bool, Option("--replace", help="Replace a model of this name.")] = False,
+    encoding: o.Encoding = "utf-8",
 ) -> None:
     """Enter a model's scores into every table and test of a run."""
     from icdbench.cli.ranking import print_ranking
 
-    print_ranking(icdbench.add(name, scores, run, threshold=threshold, replace=replace))
+    print_ranking(
+        icdbench.add(name, scores, run, threshold=threshold, replace=replace, encoding=encoding)
+    )

@@ -19,6 +19,7 @@ Vectors = Annotated[str | None, _path("Word vectors in word2vec's binary or text
 Out = Annotated[str | None, _path("The run folder. By default, one under runs/.")]
 CacheFolder = Annotated[str | None, _path("The step cache. By default, .cache beside the run.")]
 RunCache = Annotated[str | None, _path("The step cache. By default, the run's.")]
+Encoding = Annotated[str, Option(help="Of a CSV file.", metavar="NAME")]
 Dataset = Annotated[
     str | None, Option(help="The cohort and labels; see `icdbench list`.", metavar="NAME")
 ]

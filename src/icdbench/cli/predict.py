@@ -1,6 +1,5 @@
 """`icdbench predict`: scores for notes that have no codes yet."""
 
-from itertools import pairwise
 from typing import Annotated
 
 from typer import Option
@@ -47,9 +46,6 @@ def predict(
         any_language=any_language,
     )
     print(f"Scored {len(result.scores):,} documents with {'/'.join(result.cell[1:])}")
-    for before, step in pairwise(step for step in result.funnel if step["notes"] is not None):
-        if left_out := before["notes"] - step["notes"]:
-            print(f"Left out {left_out:,} notes at the filter: {step['description']}")
     for remark in result.remarks:
         print(remark)
     print(f"Model: {result.model_path}\nScores: {result.path}")

@@ -73,6 +73,8 @@ def verify(
         print(f"Input differs: {name}")
     for name, (stored, installed) in found.packages.items():
         print(f"Package differs: {name} was {stored}, and is {installed}")
+    for name in found.restored:
+        print(f"Had been edited: {name}")
     for cell in found.skipped:
         print(f"Not repeated: {cell.name}")
     verdict = "Reproduced" if found.reproduced else "Not reproduced"

@@ -5,7 +5,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from icdbench.commands.arguments import Data, as_data
+from icdbench.commands.arguments import Data, as_data, as_encoding
 from icdbench.commands.frames import as_file
 from icdbench.commands.load import RunLike, load
 from icdbench.commands.report import refresh_report
@@ -13,10 +13,10 @@ from icdbench.commands.score_files import ID, read_scores
 from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.progress import console
 from icdbench.errors import InputError
+from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.runs.folder import CellResult, locked, write_cells
 from icdbench.runs.records import OUTSIDE, Cell, CellRecord, Scores
 from icdbench.runs.run import Run
-from icdbench.evaluation.answer_key import AnswerKey
 
 
 def add(
@@ -26,6 +26,7 @@ def add(
     *,
     threshold: float | None = None,
     replace: bool = False,
+    encoding: str = "utf-8",
     with_report: bool = True,
 ) -> Run:
     """Enter a model's scores into every table and test of a run, and return the run.
@@ -43,6 +44,8 @@ def add(
         A label is predicted above it. By default 0.5, for scores from 0 to 1.
     replace : bool
         Replace an added model of this name.
+    encoding : str
+        Of a CSV file.
     with_report : bool
         Also render the report again.
     """
@@ -55,7 +58,7 @@ def add(
     if cell in run.records and not replace:
         raise InputError(f"The run already has '{name}'. Choose another name, or pass --replace.")
 
-    splits = _by_split(run, scores, threshold)
+    splits = _by_split(run, scores, threshold, as_encoding(encoding))
     key = AnswerKey(run.truth, run.groups, run.labels, run.suite.empty_column)
     outcome = key.outcome(splits, run.suite.stats.draws, run.suite.seed)
     titles = {"aggregation": "Outside", "embedding": "Outside", "classifier": name}
@@ -69,7 +72,7 @@ def add(
     return updated
 
 
-def _by_split(run: Run, given: Data, threshold: float | None) -> dict[str, Scores]:
+def _by_split(run: Run, given: Data, threshold: float | None, encoding: str) -> dict[str, Scores]:
     cohort, source = run.cohorts[-1], as_data(given, "scores")
     split = run.documents[f"split_{cohort}"]
     scored = np.flatnonzero(~split.isin(["train", ""]))
@@ -77,7 +80,9 @@ def _by_split(run: Run, given: Data, threshold: float | None) -> dict[str, Score
         source = source.rename_axis(source.index.name or ID)
     scores = np.zeros(run.truth.shape)
     with as_file(source, run.private) as file:
-        scores[scored] = read_scores(file, pd.Index(run.documents[ID].iloc[scored]), run.labels)
+        scores[scored] = read_scores(
+            file, pd.Index(run.documents[ID].iloc[scored]), run.labels, encoding
+        )
     console.print(f"Read {file.name}: scores of {len(scored):,} documents, matched by {ID}.")
     if threshold is None and (scores.min() < 0 or scores.max() > 1):
         raise InputError(

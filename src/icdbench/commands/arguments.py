@@ -103,6 +103,15 @@ def _plain(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def as_encoding(value: Any) -> str:
+    """The name of one of Python's text encodings."""
+    try:
+        "a".encode(value)
+    except (LookupError, TypeError):
+        raise InputError(f"Unknown encoding {value!r}. Try cp1252 or utf-16.") from None
+    return str(value)
+
+
 def check_jobs(jobs: Any) -> None:
     """Refuse a number of worker processes that is not one."""
     if jobs is not None and not (isinstance(jobs, Integral) and int(jobs) >= 1):

@@ -61,11 +61,6 @@ def run_cells(session: Session, work: Work) -> list[str]:
     """Compute the cells into the session's folder, and return what failed, and why."""
     executor = session.executor
     store.claim(session.folder, session.manifest)
-    if session.differs_from_run_in(session.folder):
-        raise InputError(
-            f"{session.folder} holds a run by another release, which drew other documents, labels "
-            "or splits from these files. Its results stay as they are. Choose another --out."
-        )
 
     executor.compute("Searching", [step for cell in work.cells for step in cell.search_steps])
     searched = [cell for cell in work.cells if not _error(executor, cell.search_steps)]

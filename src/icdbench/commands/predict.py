@@ -14,8 +14,8 @@ from icdbench.commands.frames import as_file
 from icdbench.commands.load import RunLike, load
 from icdbench.commands.reopening import reopen, stored_loader, stored_suite
 from icdbench.commands.session import Session
-from icdbench.datasets.cohort import Cohort, read_notes
 from icdbench.datasets.layouts import detect
+from icdbench.datasets.note_set import NoteSet, read_notes
 from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.progress import console
 from icdbench.errors import InputError
@@ -32,8 +32,8 @@ from icdbench.runs.run import Run
 from icdbench.suites.resolve import vary
 from icdbench.suites.schema import Suite
 
-# These filters chose notes worth learning from. Any note can be scored.
-_KEEP_SHORT_NOTES = {"cohort.min_words": 0, "cohort.drop_empty": False}
+# This filter chose notes worth learning from. Any note can be scored.
+_KEEP_SHORT_NOTES = {"cohort.min_words": 0}
 
 
 @dataclass(frozen=True, repr=False)  # the default repr would print ids
@@ -121,12 +121,14 @@ def score_notes(
     return Predictions(scores, path, model_path, cell, notes.funnel, _remarks(run, cell))
 
 
-def _read(suite: Suite, source: Path, settings: dict[str, Any]) -> Cohort:
+def _read(suite: Suite, source: Path, settings: dict[str, Any]) -> NoteSet:
     for key in settings:
         if not key.startswith(("data.", "cohort.")):
             raise InputError(f"'{key}' is fixed by the run. Only data.* and cohort.* can be set.")
     suite = vary(suite, _KEEP_SHORT_NOTES | settings)
-    return read_notes(detect(source, suite.dataset), suite.data, suite.cohort)
+    notes = read_notes(detect(source, suite.dataset), suite.data, suite.cohort)
+    console.print(notes.reading)
+    return notes
 
 
 def _stored_model(run: Run, suite: Suite, cell: Cell, training: Places) -> tuple[StoredModel, Path]:
@@ -154,7 +156,7 @@ def _training_session(
 
 
 def _require_same_language(
-    run: Run, suite: Suite, model: StoredModel, notes: Cohort, training: Places
+    run: Run, suite: Suite, model: StoredModel, notes: NoteSet, training: Places
 ) -> None:
     new, trained = language_of_notes(notes), model.language
     if new and trained is None:  # format 1 did not record it, but the notes may be at hand
@@ -168,7 +170,7 @@ def _require_same_language(
         )
 
 
-def _table(labels: list[str], notes: Cohort, answers: Answers) -> pd.DataFrame:
+def _table(labels: list[str], notes: NoteSet, answers: Answers) -> pd.DataFrame:
     names = np.array(labels)
     predicted = [";".join(names[row]) for row in answers.predictions]
     columns = [f"label {name}" if name in LEADING else name for name in labels]

@@ -7,27 +7,31 @@ import numpy as np
 import pandas as pd
 
 from icdbench.datasets.columns import ROW
+from icdbench.datasets.settings import DataSettings
 from icdbench.datasets.tables import read_table
 from icdbench.errors import InputError
+from icdbench.runs.apostrophes import unguarded
 
 ID = "document_id"
 # Columns that a table made from the export may still have.
 CARRIED_OVER = {ROW, ID, "patient_id", "encounter_id", "split", "text", ""}
 
 
-def read_scores(path: Path, documents: pd.Index, labels: list[str]) -> np.ndarray:
+def read_scores(path: Path, documents: pd.Index, labels: list[str], encoding: str) -> np.ndarray:
     """Documents × labels, from a column for each label or from `label` and `score` columns."""
-    table = read_table(path, [ID], row_numbers=True).to_pandas()
-    table[ID] = _unguarded(table[ID])
+    table = read_table(
+        path, [ID], DataSettings(encoding=encoding), row_numbers=True, encoding_option="--encoding "
+    ).to_pandas()
+    table[ID] = table[ID].map(unguarded)
     wanted = [label.lower() for label in labels]
     if len(set(wanted)) < len(wanted):
         raise InputError("Two of the run's labels differ only in case. Rename one in the data.")
     if {"label", "score"} <= set(table):
-        table = table.assign(label=_unguarded(table["label"]).str.lower(), column="score")
+        table = table.assign(label=table["label"].map(unguarded).str.lower(), column="score")
     else:
         columns = [c for c in table if c in wanted or c not in CARRIED_OVER]
         table = table.melt([ID, ROW], columns, var_name="column", value_name="score")
-        table["label"] = _unguarded(table["column"].astype("str"))
+        table["label"] = table["column"].astype("str").map(unguarded)
 
     found = table["label"].unique().tolist()
     if problem := _mismatch(found, wanted, lambda names: ", ".join(names[:8])):
@@ -56,11 +60,6 @@ def read_scores(path: Path, documents: pd.Index, labels: list[str]) -> np.ndarra
     scores = np.empty((len(documents), len(labels)))
     scores[documents.get_indexer(table[ID]), pd.Index(wanted).get_indexer(table["label"])] = values
     return scores
-
-
-def _unguarded(cells: pd.Series) -> pd.Series:
-    """Without the quote that the export puts before what a spreadsheet would run."""
-    return cells.str.replace(r"^'([-+=@])", r"\1", regex=True)
 
 
 def _mismatch(found: Iterable[str], wanted: Iterable[str], show: Callable[[list[str]], str]) -> str:

@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from icdbench.codes.settings import LabelSettings
 from icdbench.commands.arguments import Data, Options, PathLike, Places, check_jobs
 from icdbench.commands.cache import default_cache, remember_cache
@@ -24,22 +22,23 @@ from icdbench.engine.progress import console
 from icdbench.engine.step import Step
 from icdbench.engine.workers import start_workers
 from icdbench.errors import InputError
-from icdbench.files import RUNS
+from icdbench.files import numbered
 from icdbench.methods.loading import MethodLoader
 from icdbench.pipeline.feature_plan import PlanInputs
 from icdbench.pipeline.suite_methods import check_methods, possible_members
 from icdbench.report.catalogue import check_kind
+from icdbench.runs.folder import default_folder, holds_other_task
 from icdbench.runs.records import Manifest
-from icdbench.runs.run import Run
 from icdbench.suites.schema import Suite
 from icdbench.tasks.preparing import prepare
+from icdbench.tasks.reading import with_file_names
 from icdbench.tasks.sources import plan_sources
 from icdbench.tasks.summary import summarise
 from icdbench.tasks.task import Task
 
 
 class Session:
-    """Reads the data on first use.
+    """The steps that read a suite's data, and the means to compute more.
 
     Parameters
     ----------
@@ -57,12 +56,11 @@ class Session:
         data = None if places.data is None else as_cached_file(places.data, cache)
         transfer = None if places.transfer is None else as_cached_file(places.transfer, cache)
         self.places = replace(places, data=data, transfer=transfer)
-        self.sources = plan_sources(
-            suite,
+        self._layouts = [
             detect(data, suite.dataset) if data else None,
             detect(transfer, suite.transfer_dataset) if transfer else None,
-            cache,
-        )
+        ]
+        self.sources = plan_sources(suite, self._layouts[0], self._layouts[1], cache)
         self.vectors = input_file(places.vectors, cache) if places.vectors else None
         self.note_sets = [source.notes for source in self.sources]
         self._task = Step(
@@ -85,11 +83,22 @@ class Session:
 
     @cached_property
     def task(self) -> Task:
+        """The documents, labels and splits."""
         task: Task = self.read(self._task)
         return task
 
+    def tell_what_was_read(self) -> None:
+        """Print a line for each source: what was read, how it was joined, what was left out."""
+        task = self.task
+        lines = list(map(with_file_names, task.readings, self._layouts))
+        counts = [f"{name.replace('_', ' ')} ({n:,})" for name, n in task.counts.items()]
+        console.print(f"{lines[0]} Found {', '.join(counts)}." if counts else lines[0])
+        for line in lines[1:]:
+            console.print(f"Transfer: {line}")
+
     @cached_property
     def summary(self) -> dict[str, Any]:
+        """The counts that summary.json is made from."""
         return dict(self.read(self._summary))
 
     @cached_property
@@ -114,27 +123,11 @@ class Session:
         """The run folder: --out, or one named after the question."""
         if self.places.out:
             return self.places.out
-        name = f"{self.suite.name}-{self.manifest.dataset}-{self.manifest.identity[:8]}"
-        folder, number = RUNS / name, 1
-        while self.differs_from_run_in(folder):
-            number += 1
-            folder = RUNS / f"{name}-{number}"
-        return folder
-
-    def differs_from_run_in(self, folder: Path) -> bool:
-        """Whether a stored run has other documents, labels or splits than this one.
-
-        That happens with equal files and settings, where another release read the files otherwise.
-        """
-        try:
-            run = Run(folder)
-            documents, truth = run.documents, run.truth
-        except InputError:  # nothing is stored there yet
-            return False
-        return not (
-            run.labels == self.task.labels
-            and np.array_equal(truth, self.task.truth)
-            and np.array_equal(documents, self.task.documents)
+        task = self.task
+        return next(
+            folder
+            for folder in numbered(default_folder(self.manifest))
+            if not holds_other_task(folder, task.documents, task.truth, task.labels)
         )
 
     def plan_inputs(self, kept_fits: frozenset[str] = frozenset()) -> PlanInputs:
@@ -156,7 +149,9 @@ def open_session(
     check_jobs(jobs)
     workers = start_workers(jobs, scheduler)
     try:
-        yield Session(suite, loader, places, Executor(cache, workers))
+        session = Session(suite, loader, places, Executor(cache, workers))
+        session.tell_what_was_read()
+        yield session
     finally:
         workers.close()
 

@@ -38,6 +38,8 @@ class Verification:
         How many numbers were compared.
     skipped : list of Cell
         The models that cannot be repeated: those trained elsewhere, or given as Python objects.
+    restored : list of str
+        The shareable files that had been edited. They were restored before the comparison.
     """
 
     inputs: list[str]
@@ -45,11 +47,12 @@ class Verification:
     numbers: pd.DataFrame
     checked: int
     skipped: list[Cell]
+    restored: list[str]
 
     @property
     def reproduced(self) -> bool:
-        """Whether the inputs and all the numbers that were compared are the same."""
-        return not self.inputs and self.numbers.empty
+        """Whether the run was unedited, and its inputs and numbers are the same."""
+        return not self.inputs and not self.restored and self.numbers.empty
 
 
 def verify(
@@ -83,6 +86,12 @@ def verify(
             "This run's models were added as scores or given as Python objects, so none can be "
             "repeated from the manifest. Run them again with another --out and --cache."
         )
+    if (
+        run.manifest.labels_withheld
+        and suite.labels.scheme == "prefixes"
+        and not run.private.exists()
+    ):
+        raise InputError("This shared copy leaves out some of the run's labels. Use the whole run.")
     suite = suite.model_copy(update={"classifiers": [cell.classifier for cell in cells]})
     places = stored_places(run, Places.of(data, transfer, vectors, cache=cache))
     with scratch_folder(open_cache(places).scratch) as scratch:
@@ -93,12 +102,16 @@ def verify(
         repeat = Run(session.folder)
         numbers = [_numbers(run, cells), _numbers(repeat, cells)]
     both = pd.concat(numbers, axis=1, keys=["stored", "repeated"])
+    if not run.private.exists():  # a shared copy lacks the rows of rare labels
+        both = both.loc[numbers[0].index]
     apart = (both["stored"] - both["repeated"]).abs() > TOLERANCE
     differing = both[apart | (both["stored"].isna() != both["repeated"].isna())]
-    old, new = run.manifest.packages, repeat.manifest.packages
-    packages = {n: (old.get(n), new.get(n)) for n in old | new if old.get(n) != new.get(n)}
+    packages = {}
+    for cell in cells:
+        old, new = run.packages(cell), repeat.manifest.packages
+        packages |= {n: (old.get(n), new.get(n)) for n in old | new if old.get(n) != new.get(n)}
     skipped = [cell for cell in run.cells if cell not in cells]
-    return Verification(inputs, packages, differing.reset_index(), len(both), skipped)
+    return Verification(inputs, packages, differing.reset_index(), len(both), skipped, run.restored)
 
 
 def _can_be_repeated(suite: Suite, cell: Cell) -> bool:

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
-import pyarrow as pa
 
 from icdbench.datasets import headers
 from icdbench.datasets.cells import without_missing
 from icdbench.datasets.columns import header_key, how_to_name
 from icdbench.datasets.diagnoses import read_codes
-from icdbench.datasets.formats.common import NOT_TEXT, NOT_TEXT_PROBLEM, TEXT
+from icdbench.datasets.formats.common import NOT_TEXT, NOT_TEXT_PROBLEM
 from icdbench.datasets.settings import DataSettings
 from icdbench.datasets.tables import Sheet
 from icdbench.errors import InputError
@@ -55,23 +54,11 @@ def read_table_codes(sheet: Sheet, data: DataSettings) -> TableCodes:
         sheet.refuse(sheet[name] == NOT_TEXT, name, NOT_TEXT_PROBLEM)
     if "icd_version" not in sheet and "icd_version" not in data.columns:
         sheet = _with_code_type(sheet)
-    codes, counts = _read_columns(sheet, columns, data.code_system)
+    codes, counts = read_codes(sheet, columns, data.code_system)
     found = TableCodes(codes, counts, columns)
     if not data.code_headers:
         _refuse_rivals(sheet, found, data.code_system)
     return found
-
-
-def _read_columns(
-    sheet: Sheet, columns: list[str], code_system: str
-) -> tuple[pd.DataFrame, dict[str, int]]:
-    joined = sheet[columns[0]]
-    for name in columns[1:]:
-        joined = joined + ";" + sheet[name]
-    place = sheet.table.column_names.index(columns[0])
-    table = sheet.table.set_column(place, columns[0], pa.array(joined, TEXT))
-    codes, _ = read_codes(replace(sheet, table=table), columns[0], code_system)
-    return codes, {}
 
 
 def possible_code_columns(sheet: Sheet, data: DataSettings) -> list[str]:
@@ -192,7 +179,7 @@ def _refuse_rivals(sheet: Sheet, found: TableCodes, code_system: str) -> None:
     """A column 'codes' may be the user's choice from the others, so they must add nothing."""
     standard = _in_family(sheet, found.columns, "codes")
     if standard and standard != found.columns:
-        alone, _ = _read_columns(sheet, standard, code_system)
+        alone, _ = read_codes(sheet, standard, code_system)
         if len(alone.drop_duplicates()) < len(found.codes.drop_duplicates()):
             raise _which(sheet, found.columns, standard)
 

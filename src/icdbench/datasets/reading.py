@@ -53,8 +53,9 @@ def _published(layout: Layout, notes: int) -> str:
     if layout.name == "codiesp":
         return f"Read {counted(notes, 'case')} of CodiEsp, joined to their codes by case."
     others = sorted(path.name for role, path in layout.files.items() if role != "notes")
+    release = f" (release {layout.release})" if layout.release else ""
     return (
-        f"Read {counted(notes, 'row')} of {layout.files['notes'].name}, "
+        f"Read {counted(notes, 'row')} of {layout.files['notes'].name}{release}, "
         f"joined to {listed(others)} by patient and admission."
     )
 

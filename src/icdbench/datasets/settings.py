@@ -1,8 +1,8 @@
 """The ``data`` and ``cohort`` sections of a suite."""
 
-from typing import Any, Literal
+from typing import ClassVar, Literal
 
-from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer
+from pydantic import Field, field_validator
 
 from icdbench.errors import unknown
 from icdbench.settings import Settings
@@ -48,6 +48,8 @@ class DataSettings(Settings):
         Which of CodiEsp's texts to read.
     """
 
+    inherited: ClassVar[bool] = False
+
     columns: dict[str, str | list[str]] = Field(default_factory=dict)
     code_system: Literal["auto", "icd9", "icd10", "none"] = "auto"
     encoding: str = "utf-8"
@@ -71,14 +73,6 @@ class DataSettings(Settings):
         named = self.named_codes
         return list(filter(None, [named] if isinstance(named, str) else named))
 
-    @model_serializer(mode="wrap")
-    def _without_default_ids(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A run folder is known by a hash of its settings, and the first ones had no ``ids``."""
-        settings: dict[str, Any] = serialise(self)
-        if self.ids == "checked":
-            settings.pop("ids", None)
-        return settings
-
     @field_validator("columns")
     @classmethod
     def _known_columns(cls, columns: dict[str, str | list[str]]) -> dict[str, str | list[str]]:
@@ -97,6 +91,12 @@ class DataSettings(Settings):
         except LookupError:
             raise ValueError(f"Unknown encoding '{encoding}'. Try cp1252 or utf-16.") from None
         return encoding
+
+
+class InheritedDataSettings(DataSettings):
+    """Those of another source, whose headers this one may have under the standard names."""
+
+    inherited: ClassVar[bool] = True
 
 
 class CohortSettings(Settings):

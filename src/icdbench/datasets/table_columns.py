@@ -90,6 +90,8 @@ def check_named(data: DataSettings, names: Sequence[str], sheets: Sequence[Sheet
     sheets
         The table's notes and, in a folder, its diagnoses.
     """
+    if data.inherited:
+        return
     present: set[str] = set()
     for sheet in sheets:
         present.update(map(header_key, sheet.all_headers))

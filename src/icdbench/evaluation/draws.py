@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
+
+from icdbench.compiling import kernel
 
 BLOCK = 256  # draws held at once; memory is this many bytes per group
 _TILE = 32  # draws counted together, before they are turned to lie along rows
@@ -16,7 +17,7 @@ def weight_blocks(n_groups: int, draws: int, seed: int, fold: int) -> Iterator[n
         yield _pick_groups(n_groups, keys[start : start + BLOCK])
 
 
-@njit(cache=True)
+@kernel()
 def _pick_groups(n_groups: int, keys: np.ndarray) -> np.ndarray:
     # A byte is enough: the chance that a group is picked 256 times is below 1 / 256!.
     weights = np.empty((n_groups, len(keys)), np.uint8)
@@ -36,7 +37,7 @@ def _pick_groups(n_groups: int, keys: np.ndarray) -> np.ndarray:
     return weights
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _uniform(key: np.uint64, position: int, limit: int) -> np.uint64:
     """SplitMix64's output at a position, scaled to [0, limit).
 

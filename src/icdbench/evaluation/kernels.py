@@ -6,10 +6,11 @@ The loops are written out, since a view or a helper would take an atomic referen
 """
 
 import numpy as np
-from numba import njit
+
+from icdbench.compiling import kernel
 
 
-@njit(cache=True)
+@kernel()
 def weighted_counts(flags: np.ndarray, group: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The weight of the flagged documents in each column of `flags`: columns × draws."""
     totals = np.zeros((flags.shape[1], weights.shape[1]), np.int32)
@@ -22,7 +23,7 @@ def weighted_counts(flags: np.ndarray, group: np.ndarray, weights: np.ndarray) -
     return totals
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def weighted_mean(values: np.ndarray, group: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each draw's mean of the values that are not NaN."""
     total = np.zeros(weights.shape[1])
@@ -36,7 +37,7 @@ def weighted_mean(values: np.ndarray, group: np.ndarray, weights: np.ndarray) ->
     return total / count
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def walk_ranking(
     group: np.ndarray, positive: np.ndarray, ends_tie: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from icdbench.evaluation.answer_key import AnswerKey, Outcome
 from icdbench.evaluation.splits import Partition
 from icdbench.methods.calling import Answers
 from icdbench.pipeline.fitting import Refit
 from icdbench.runs.records import Scores
-from icdbench.evaluation.answer_key import AnswerKey, Outcome
 from icdbench.tasks.task import Task
 
 RESAMPLED_METRICS = ("auroc", "auprc", "auroc_macro", "auprc_macro")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from icdbench.datasets.cohort import Cohort
+from icdbench.datasets.note_set import NoteSet
 from icdbench.methods.outputs import checked_matrix
 from icdbench.methods.recipe import Recipe
 from icdbench.pipeline.merging import Merged, kept_notes
@@ -30,7 +30,7 @@ class Features:
         return np.searchsorted(self.rows, rows)
 
 
-def join_notes(note_sets: list[Cohort], merged: Merged | None, tokens: Corpus | None) -> Features:
+def join_notes(note_sets: list[NoteSet], merged: Merged | None, tokens: Corpus | None) -> Features:
     """The documents themselves: as tokens if those are given, or else as text."""
     notes = kept_notes(note_sets, merged, tokens)
     return Features(np.arange(notes.documents), notes.joined())
@@ -39,7 +39,7 @@ def join_notes(note_sets: list[Cohort], merged: Merged | None, tokens: Corpus | 
 def embed(
     recipe: Recipe,
     seed: int,
-    note_sets: list[Cohort],
+    note_sets: list[NoteSet],
     tokens: Corpus | None,
     merged: Merged | None,
     fit_rows: np.ndarray,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from icdbench.datasets.cohort import Cohort
+from icdbench.datasets.note_set import NoteSet
 from icdbench.evaluation.splits import Partition
 from icdbench.methods.calling import Answers
 from icdbench.pipeline.evaluating import by_split
@@ -17,18 +17,18 @@ from icdbench.text.corpus import Corpus, notes_in_documents
 from icdbench.text.settings import TextSettings
 
 
-def corpus(data: Cohort) -> dict[str, int]:
+def corpus(data: NoteSet) -> dict[str, int]:
     from icdbench.text.statistics import corpus_statistics
 
     return corpus_statistics(data.text.filter((data.notes["document"] >= 0).to_numpy()))
 
 
-def notes_per_patient(data: Cohort) -> dict[int, int]:
+def notes_per_patient(data: NoteSet) -> dict[int, int]:
     per_patient = data.notes.query("document >= 0")["patient_id"].value_counts()
     return dict(sorted(Counter(per_patient.tolist()).items()))
 
 
-def purge(data: Cohort, tokens: Corpus, merged: Merged, seed: int) -> dict[str, Any] | None:
+def purge(data: NoteSet, tokens: Corpus, merged: Merged, seed: int) -> dict[str, Any] | None:
     from icdbench.similarity.purge import purge_report
 
     if merged.threshold is None:
@@ -37,7 +37,7 @@ def purge(data: Cohort, tokens: Corpus, merged: Merged, seed: int) -> dict[str, 
     return purge_report(tokens.take(rows), document, merged.keep[rows], merged.threshold, seed)
 
 
-def purged_pair(data: Cohort, tokens: Corpus, merged: Merged) -> dict[str, Any] | None:
+def purged_pair(data: NoteSet, tokens: Corpus, merged: Merged) -> dict[str, Any] | None:
     from icdbench.similarity.purge import purged_pair as find
 
     if merged.threshold is None:
@@ -50,7 +50,7 @@ def purged_pair(data: Cohort, tokens: Corpus, merged: Merged) -> dict[str, Any] 
     return {"older": older, "newer": newer, "score": pair[2], "threshold": merged.threshold}
 
 
-def _notes_in_documents(data: Cohort) -> tuple[np.ndarray, np.ndarray]:
+def _notes_in_documents(data: NoteSet) -> tuple[np.ndarray, np.ndarray]:
     return notes_in_documents(data.notes["document"].to_numpy(), len(data.notes))
 
 
@@ -81,7 +81,7 @@ def important_words(task: Task, features: Features, refits: list[Refit]) -> Any:
 
 def false_positives(
     task: Task,
-    note_sets: list[Cohort],
+    note_sets: list[NoteSet],
     merged: Merged | None,
     features: Features,
     partition: Partition,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from icdbench.datasets.cohort import Cohort
+from icdbench.datasets.note_set import NoteSet
 from icdbench.methods.outputs import checked_choice
 from icdbench.methods.recipe import Recipe
 from icdbench.pipeline.notes import Notes
@@ -24,7 +24,7 @@ class Merged:
 def merge(
     recipe: Recipe,
     seed: int,
-    note_sets: list[Cohort],
+    note_sets: list[NoteSet],
     tokens: Corpus | None,
     fit_rows: np.ndarray,
     save: bool,
@@ -51,7 +51,7 @@ def choose_notes(aggregation: Any, notes: Notes) -> np.ndarray:
 
 
 def kept_notes(
-    note_sets: list[Cohort], merged: Merged | None, tokens: Corpus | None = None
+    note_sets: list[NoteSet], merged: Merged | None, tokens: Corpus | None = None
 ) -> Notes:
     """The notes that an aggregation kept; all, where there was nothing to merge."""
     return Notes(note_sets, merged.keep if merged else None, tokens)

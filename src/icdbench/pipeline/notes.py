@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from icdbench.datasets.cohort import Cohort
+from icdbench.datasets.note_set import NoteSet
 from icdbench.text.corpus import Corpus
 from icdbench.text.settings import TextSettings
 from icdbench.text.tokenise import tokenise
@@ -16,7 +16,7 @@ class Notes:
 
     Parameters
     ----------
-    note_sets : list of Cohort
+    note_sets : list of NoteSet
     keep : ndarray of bool, optional
         An aggregation's choice of notes.
     tokens : Corpus, optional
@@ -29,7 +29,7 @@ class Notes:
     """
 
     def __init__(
-        self, note_sets: list[Cohort], keep: np.ndarray | None = None, tokens: Corpus | None = None
+        self, note_sets: list[NoteSet], keep: np.ndarray | None = None, tokens: Corpus | None = None
     ) -> None:
         chunks, numbers = [], []
         self.documents, self.tokens = 0, tokens
@@ -64,6 +64,6 @@ class Notes:
         return [self.text[note].as_py() for note in notes.tolist()]
 
 
-def tokenise_notes(note_sets: list[Cohort], settings: TextSettings) -> Corpus:
+def tokenise_notes(note_sets: list[NoteSet], settings: TextSettings) -> Corpus:
     """The tokens of every note."""
     return tokenise(Notes(note_sets).text, settings)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from icdbench.datasets.cohort import Cohort
+from icdbench.datasets.note_set import NoteSet
 from icdbench.embeddings.vector_file import WordVectors, read_vectors
 from icdbench.embeddings.word2vec import train_vectors
 from icdbench.engine.input_files import InputFile
@@ -19,7 +19,7 @@ def from_file(file: InputFile, tokens: Corpus) -> WordVectors:
 def from_notes(
     training: VectorTraining,
     seed: int,
-    note_sets: list[Cohort],
+    note_sets: list[NoteSet],
     tokens: Corpus,
     merged: Merged | None,
     fit_rows: np.ndarray,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from icdbench.datasets.cohort import Cohort
+from icdbench.datasets.note_set import NoteSet
 from icdbench.methods.calling import Answers, FittedClassifier, Inputs
 from icdbench.methods.loading import Method
 from icdbench.methods.outputs import checked_matrix
@@ -17,7 +17,7 @@ from icdbench.registry import Kind
 from icdbench.text.tokenise import tokenise
 
 
-def apply_model(model: StoredModel, methods: dict[Kind, Method], note_set: Cohort) -> Answers:
+def apply_model(model: StoredModel, methods: dict[Kind, Method], note_set: NoteSet) -> Answers:
     """Score every document of `note_set`. Nothing of it is written anywhere.
 
     Parameters
@@ -25,7 +25,7 @@ def apply_model(model: StoredModel, methods: dict[Kind, Method], note_set: Cohor
     model : StoredModel
     methods : dict
         By kind, the methods that the model was fitted with.
-    note_set : Cohort
+    note_set : NoteSet
     """
     aggregation, classifier = methods["aggregation"], methods["classifier"]
     reader = methods.get("embedding", classifier)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from icdbench.datasets.cohort import Cohort
+from icdbench.datasets.note_set import NoteSet
 from icdbench.engine.executor import Executor
 from icdbench.engine.step import Step
 from icdbench.evaluation.splits import Partition
@@ -38,7 +38,7 @@ def fit_on_everything(
     return StoredModel(inputs.task.labels, suite.text, states, language)
 
 
-def language_of_notes(note_set: Cohort) -> str:
+def language_of_notes(note_set: NoteSet) -> str:
     """A code such as "en", or "" if it cannot be told."""
     count = len(note_set.text)
     sample = np.linspace(0, count - 1, min(count, _NOTES_SAMPLED), dtype=int)

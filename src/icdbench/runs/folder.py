@@ -21,6 +21,7 @@ from icdbench.runs.places import DOCUMENTS, MANIFEST, TRUTH, has_private
 from icdbench.runs.places import locked as locked
 from icdbench.runs.records import CellRecord, Manifest, Scores
 from icdbench.runs.rows import COLUMNS, as_block, join_blocks, split_blocks
+from icdbench.runs.run import Run
 from icdbench.runs.score_files import remove_other_scores, write_scores
 from icdbench.runs.withholding import RareLabels, shareable_manifest
 from icdbench.suites.schema import Suite
@@ -60,6 +61,17 @@ def default_folder(manifest: Manifest) -> Path:
                 if not differences(read_manifest(other), manifest):
                     return other
     return folder
+
+
+def holds_other_task(
+    folder: Path, documents: pd.DataFrame, truth: np.ndarray, labels: list[str]
+) -> bool:
+    """Whether `folder` holds results on other `documents`, `truth` or `labels` than these."""
+    try:
+        run = Run(folder)
+        return has_private(folder) and not _same_task(folder, run.summary, documents, truth, labels)
+    except InputError:  # nothing is stored there yet
+        return False
 
 
 def claim(folder: Path, manifest: Manifest) -> None:
@@ -134,7 +146,9 @@ def write_run(
         If the folder has other models, which were scored on other documents, splits or labels.
     """
     earlier = _earlier_contents(folder, summary)
-    if earlier.summary and not _same_task(folder, earlier, documents, truth, summary):
+    if earlier.summary and not _same_task(
+        folder, earlier.summary, documents, truth, list(summary["labels"])
+    ):
         _require_all_replaced(folder, earlier.manifest, entries)
         earlier = replace(earlier, summary={})
     with atomic(folder / DOCUMENTS) as partial:
@@ -200,16 +214,16 @@ def _earlier_contents(folder: Path, summary: dict[str, Any]) -> Contents:
 
 def _same_task(
     folder: Path,
-    earlier: Contents,
+    stored_summary: dict[str, Any],
     documents: pd.DataFrame,
     truth: np.ndarray,
-    summary: dict[str, Any],
+    labels: list[str],
 ) -> bool:
     """Another release may read the same files, with the same settings, in another way."""
     stored = pd.read_parquet(folder / DOCUMENTS)
     columns = ["document_id", *stored.filter(like="split_")]
     return (
-        list(earlier.summary["labels"]) == list(summary["labels"])
+        list(stored_summary["labels"]) == labels
         and np.array_equal(np.load(folder / TRUTH), truth)
         and all(
             name in documents and stored[name].tolist() == documents[name].tolist()

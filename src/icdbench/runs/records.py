@@ -57,7 +57,7 @@ class CellRecord(BaseModel):
     parameters: dict[str, dict[str, Any]] = {}  # by kind, defaults included
     chosen: dict[str, dict[str, Any]] = {}  # by split: the searched settings' values
     called: str = ""  # how the classifier was called
-    definitions: dict[str, str] = {}  # by kind: a fingerprint of the definition; empty if unknown
+    definitions: dict[str, str] = {}  # by "kind.name": what the name stood for; empty if unknown
     packages: dict[str, str] = {}  # the versions that it was computed with
 
 

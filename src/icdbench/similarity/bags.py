@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from icdbench.compiling import kernel
 from icdbench.similarity.lexicon import Lexicon
 
 _LENGTH_CLASSES = 24
@@ -36,7 +36,7 @@ def make_bags(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray, lexicon: Le
     return Bags(words, counts, offsets)
 
 
-@njit(cache=True)
+@kernel()
 def _distinct_words(
     ids: np.ndarray, starts: np.ndarray, ends: np.ndarray, spelling_offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

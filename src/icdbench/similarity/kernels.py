@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from icdbench.compiling import kernel
 from icdbench.similarity.bags import Bags
 from icdbench.similarity.lexicon import Lexicon
 from icdbench.similarity.workspace import Workspace
@@ -26,7 +27,7 @@ _MARGIN = 1e-9  # bounds closer than this to a threshold leave the decision to t
 
 # Nothing here allocates, and counting references to the arrays would cost more than Jaro does.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-_kernel = njit(cache=True, **_OPTIONS)
+_kernel = kernel(**_OPTIONS)
 _inlined = njit(forceinline=True, **_OPTIONS)
 
 

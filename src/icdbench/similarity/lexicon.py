@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import jellyfish
 import numpy as np
-from numba import njit
+
+from icdbench.compiling import kernel
 
 _FIRST_CLUSTER = 0x110000  # just past Unicode's last code point
 _TRACKED_REPEATS = 4
@@ -72,7 +73,7 @@ def _graphemes(word: str) -> Sequence[str]:
     return units
 
 
-@njit(cache=True)
+@kernel()
 def _facts(symbols: np.ndarray, offsets: np.ndarray, n_symbols: int) -> np.ndarray:
     """Number each symbol by what it is and how often its word has had it; 0 for too often."""
     facts = np.zeros(len(symbols), np.int32)
@@ -88,7 +89,7 @@ def _facts(symbols: np.ndarray, offsets: np.ndarray, n_symbols: int) -> np.ndarr
     return facts
 
 
-@njit(cache=True)
+@kernel()
 def _signatures(facts: np.ndarray, offsets: np.ndarray, bit_of: np.ndarray) -> np.ndarray:
     signature = np.zeros(len(offsets) - 1, np.uint64)
     for word in range(len(signature)):

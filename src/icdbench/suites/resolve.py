@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from icdbench.datasets.catalogue import DATASETS
+from icdbench.datasets.settings import DataSettings, InheritedDataSettings
 from icdbench.errors import InputError, unknown
 from icdbench.evaluation.catalogue import find_metric
 from icdbench.registry import KINDS
@@ -29,10 +30,8 @@ def resolve(
 ) -> tuple[Suite, list[Path]]:
     """The suite for data of a given layout, and the folders in which to look for plug-ins."""
     files = read_layers(source)
-    folders = [
-        *(path.parent for path, _ in reversed(files) if path not in BUILT_IN.values()),
-        Path.cwd(),
-    ]
+    folders = [path.parent for path, _ in reversed(files) if path not in BUILT_IN.values()]
+    folders.append(Path.cwd())
     command_line = nest(overrides)
     content: Layer = reduce(_overlay, (layer for _, layer in files), {})
     when_quick, by_layout, transfer_by_layout = (_pop_table(content, key) for key in SWITCHES)
@@ -79,8 +78,18 @@ def vary(suite: Suite, values: Mapping[str, Any]) -> Suite:
     return validate(merge(suite.model_dump(), nest(values))) if values else suite
 
 
+def transfer_settings(suite: Suite) -> DataSettings:
+    """How to read the transfer set: as the data, but for what ``transfer_data`` says."""
+    try:
+        return InheritedDataSettings(**merge(suite.data.model_dump(), suite.transfer_data))
+    except ValidationError as error:
+        problems = [f"'transfer_data.{each['loc'][0]}': {each['msg']}" for each in error.errors()]
+        raise InputError(f"Setting {'; '.join(problems)}.") from None
+
+
 def _pop_table(content: Layer, key: str) -> Layer:
-    if not isinstance(table := content.pop(key, {}), dict):
+    table = content.pop(key, {})
+    if not isinstance(table, dict):
         raise InputError(f"Setting '{key}' must be a table.")
     return table
 
@@ -95,10 +104,12 @@ def _narrowing(when_quick: Layer, content: Layer) -> Layer:
 def _overlay(base: Layer, top: Layer) -> Layer:
     """Merge, so that a setting fixed in `top` is no longer searched over."""
     fixed = dict(flatten(top))
-    if isinstance(search := base.get("search"), dict):
+    search = base.get("search")
+    if isinstance(search, dict):
         grid = {key: values for key, values in flatten(search.get("grid", {})) if key not in fixed}
         base = base | {"search": search | {"grid": grid}}
-    if isinstance(search := top.get("search"), dict) and isinstance(search.get("grid"), dict):
+    search = top.get("search")
+    if isinstance(search, dict) and isinstance(search.get("grid"), dict):
         top = top | {"search": search | {"grid": dict(flatten(search["grid"]))}}
     return merge(base, top)
 
@@ -139,8 +150,8 @@ def _check(suite: Suite) -> None:
 
 
 def _explain(error: Any) -> str:
-    *tables, last = [str(part) for part in error["loc"]] or ["suite"]
-    key = ".".join([*tables, last])
+    path = [str(part) for part in error["loc"]] or ["suite"]
+    key, tables = ".".join(path), path[:-1]
     if error["type"] != "extra_forbidden":
         return f"Setting '{key}': {error['msg']}."
     model: Any = Suite

@@ -111,6 +111,7 @@ class Suite(Settings):
     classifier: dict[str, Component] = Field(default_factory=dict)
 
     data: DataSettings = DataSettings()
+    transfer_data: dict[str, Any] = Field(default_factory=dict)  # laid over `data`
     cohort: CohortSettings = CohortSettings()
     labels: LabelSettings = LabelSettings()
     text: TextSettings = TextSettings()

@@ -12,7 +12,7 @@ import pyarrow as pa
 from scipy.cluster.hierarchy import DisjointSet
 from xxhash import xxh3_64_intdigest
 
-from icdbench.datasets.cohort import Cohort
+from icdbench.datasets.note_set import NoteSet
 
 # Letters and digits; about 20 words. Notes this long are seldom equal by chance.
 TELLING_LENGTH = 100
@@ -25,7 +25,7 @@ _IGNORED = (string.punctuation + string.whitespace).encode()
 _NOTES_AT_ONCE = 4096
 
 
-def describe_notes(note_set: Cohort) -> pd.DataFrame:
+def describe_notes(note_set: NoteSet) -> pd.DataFrame:
     """Each note's ``digest`` and ``length``, which ignore case, punctuation and white space."""
     digests, lengths = [], []
     for start in range(0, len(note_set.text), _NOTES_AT_ONCE):
@@ -61,12 +61,12 @@ def telling_copies(notes: pd.DataFrame, limit: int) -> pd.DataFrame:
     return notes[(notes["holders"] > 1) & (mostly_shared | (notes["length"] >= TELLING_LENGTH))]
 
 
-def join_groups_with_copies(note_set: Cohort, patients: np.ndarray) -> np.ndarray:
+def join_groups_with_copies(note_set: NoteSet, patients: np.ndarray) -> np.ndarray:
     """A group number for each patient, which those who share telling notes have in common.
 
     Parameters
     ----------
-    note_set : Cohort
+    note_set : NoteSet
     patients : ndarray of int
         The patient of each document, numbered from 0. Without copies, groups keep these numbers.
     """

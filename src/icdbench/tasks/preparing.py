@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from icdbench.codes.labels import choose_labels, label_matrix
+from icdbench.codes.labels import choose_labels, label_matrix, unmapped
 from icdbench.codes.settings import LabelSettings
-from icdbench.datasets.cohort import Cohort
+from icdbench.datasets.note_set import NoteSet
 from icdbench.errors import InputError
 from icdbench.evaluation.settings import EvaluationSettings
 from icdbench.evaluation.splits import Partition
@@ -18,7 +18,7 @@ BYTES_PER_TOKEN = 8.5  # of raw text, for each token that is not a stop word
 
 
 def prepare(
-    note_sets: list[Cohort], labels: LabelSettings, evaluation: EvaluationSettings, seed: int
+    note_sets: list[NoteSet], labels: LabelSettings, evaluation: EvaluationSettings, seed: int
 ) -> Task:
     """The task on the data's notes and, if there is a second of `note_sets`, the transfer's."""
     data = note_sets[0]
@@ -50,6 +50,10 @@ def prepare(
 
     names = choose_labels(data.codes, training, labels)
     truths = [label_matrix(each.codes, len(each.documents), names, labels) for each in note_sets]
+    for each, which in zip(note_sets, ("codes", "transfer_codes"), strict=False):
+        counts[f"{which}_with_no_equivalent_in_the_labels_version"] = unmapped(
+            each.codes, names, labels
+        )
     notes = sum(int((each.notes["document"] >= 0).sum()) for each in note_sets)
     tokens = sum(each.text.nbytes for each in note_sets) / BYTES_PER_TOKEN
     unlabelled = np.flatnonzero(data.notes["document"] < 0)
@@ -67,4 +71,5 @@ def prepare(
         unlabelled_notes=unlabelled,
         unlabelled_groups=np.where(writers >= 0, group_of_patient[writers], -1),
         counts={name: count for name, count in counts.items() if count},
+        readings=[each.reading for each in note_sets],
     )

@@ -1,6 +1,6 @@
 """The step that says where a run's data came from."""
 
-from icdbench.datasets.catalogue import DATASETS
+from icdbench.datasets.catalogue import credit
 from icdbench.engine.fingerprints import fingerprint_file
 from icdbench.runs.records import DataRecord
 from icdbench.tasks.reading import GeneratedFiles, UserFiles, on_disk
@@ -10,8 +10,8 @@ def describe(
     dataset: str, files: UserFiles | GeneratedFiles, fingerprints: dict[str, str]
 ) -> DataRecord:
     """The manifest's record of a source. `fingerprints` are by role, where they are known."""
-    info = DATASETS[dataset]
     with on_disk(files) as layout:
+        info = credit(dataset, None if layout.synthetic else layout.name, layout.release)
         return DataRecord(
             dataset=dataset,
             title=info.title,

@@ -2,14 +2,15 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from icdbench.datasets.cohort import Cohort, load_cohort
 from icdbench.datasets.layouts import Layout, detect
+from icdbench.datasets.note_set import NoteSet, load_cohort
 from icdbench.datasets.settings import CohortSettings, DataSettings
+from icdbench.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,42 @@ def on_disk(files: UserFiles | GeneratedFiles) -> Iterator[Layout]:
         yield detect(folder)
 
 
-def read(files: UserFiles | GeneratedFiles, data: DataSettings, cohort: CohortSettings) -> Cohort:
+def read(files: UserFiles | GeneratedFiles, data: DataSettings, cohort: CohortSettings) -> NoteSet:
     """The source's notes that pass the filters, with their codes."""
     with on_disk(files) as layout:
-        return load_cohort(layout, data, cohort)
+        note_set = load_cohort(layout, data, cohort)
+    # The key ignores the files' names, so the line must not hold them.
+    line = note_set.reading
+    for role, path in sorted(layout.files.items(), key=lambda item: -len(item[1].name)):
+        line = line.replace(path.name, _mark(role))
+    return replace(note_set, reading=line)
+
+
+def read_transfer(
+    files: UserFiles | GeneratedFiles, data: DataSettings, cohort: CohortSettings
+) -> NoteSet:
+    """Like `read`, for a source that may keep its codes under the standard header."""
+    try:
+        return read(files, data, cohort)
+    except InputError as error:
+        if data.code_headers:
+            others = {name: h for name, h in data.columns.items() if name not in ("code", "codes")}
+            with suppress(InputError):
+                return read(files, data.model_copy(update={"columns": others}), cohort)
+        raise InputError(
+            f"{error} This is the --transfer source: to change a setting for it alone, write "
+            "transfer_data in place of data, as in --set transfer_data.encoding=cp1252."
+        ) from None
+
+
+def with_file_names(line: str, layout: Layout | None) -> str:
+    """A reading line, with the names that the files have now. None means synthetic files."""
+    if layout is None:
+        return "Generated synthetic notes and codes. " + line[line.index("Kept ") :]
+    for role, path in layout.files.items():
+        line = line.replace(_mark(role), path.name)
+    return line
+
+
+def _mark(role: str) -> str:
+    return f"\0{role.encode().hex()}\0"

@@ -1,5 +1,6 @@
 """Plans the reading of a run's data and of its transfer set."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from icdbench.engine.cache import Cache
 from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.input_files import input_file
 from icdbench.engine.step import Cost, Step
+from icdbench.suites.resolve import transfer_settings
 from icdbench.suites.schema import Suite
 from icdbench.tasks import provenance, reading
 from icdbench.tasks.transfer import apart_from
@@ -28,15 +30,16 @@ def plan_sources(
 ) -> list[SourceSteps]:
     """The data's steps, then the transfer set's if there is one. None means synthetic files."""
     size = suite.synthetic.model_dump(exclude={"transfer_patients"})
-    own = _plan_source(suite.dataset, data or size, suite.data, suite.cohort, cache)
+    own = _plan_source(suite.dataset, data or size, suite.data, suite.cohort, cache, reading.read)
     if not suite.transfer_dataset:
         return [own]
     other = _plan_source(
         suite.transfer_dataset,
         transfer or {"patients": suite.synthetic.transfer_patients},
-        suite.data if transfer else DataSettings(),
+        transfer_settings(suite) if transfer else DataSettings(),
         CohortSettings(**DATASETS[suite.transfer_dataset].cohort),
         cache,
+        reading.read_transfer,
     )
     apart = Step("keep the transfer set apart", apart_from, data=own.notes, transfer=other.notes)
     return [own, replace(other, notes=apart)]
@@ -48,18 +51,21 @@ def _plan_source(
     data: DataSettings,
     cohort: CohortSettings,
     cache: Cache,
+    read: Callable[..., Any],
 ) -> SourceSteps:
     files: reading.UserFiles | Step
     if isinstance(source, Layout):
         known = {role: input_file(path, cache).key for role, path in source.files.items()}
-        files = reading.UserFiles(source, fingerprint([known, source.name, source.synthetic]))
+        files = reading.UserFiles(
+            source, fingerprint([known, source.name, source.synthetic, source.release])
+        )
         megabytes = sum(path.stat().st_size for path in source.files.values()) / 1e6
         cost = Cost(megabytes / 60, megabytes)
     else:
         kind, known, cost = DATASETS[dataset].synthetic, {}, Cost(1)
         files = Step("generate synthetic data", reading.generate, cost, kind=kind, size=source)
     return SourceSteps(
-        Step(f"read {dataset}", reading.read, cost, files=files, data=data, cohort=cohort),
+        Step(f"read {dataset}", read, cost, files=files, data=data, cohort=cohort),
         Step(
             f"describe {dataset}",
             provenance.describe,

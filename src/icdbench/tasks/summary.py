@@ -7,13 +7,13 @@ import pandas as pd
 
 from icdbench.codes.labels import ungrouped
 from icdbench.codes.settings import LabelSettings
-from icdbench.datasets.cohort import Cohort
 from icdbench.datasets.demographics import describe, suppress
+from icdbench.datasets.note_set import NoteSet
 from icdbench.evaluation.splits import Partition
 from icdbench.tasks.task import TRANSFER, Task
 
 
-def summarise(note_sets: list[Cohort], task: Task, labels: LabelSettings) -> dict[str, Any]:
+def summarise(note_sets: list[NoteSet], task: Task, labels: LabelSettings) -> dict[str, Any]:
     """The counts of the data, and of each cohort and split."""
     data = note_sets[0]
     documents = pd.concat([each.documents for each in note_sets], ignore_index=True)

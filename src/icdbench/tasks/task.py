@@ -1,7 +1,6 @@
 """A task: documents, their labels, and how they are split."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,7 +43,9 @@ class Task:
     unlabelled_notes, unlabelled_groups : ndarray of int
         The notes that are in no document, and their groups: -1 for a patient with no document.
     counts : dict
-        What was done about copied notes.
+        What was done about copied notes, and the codes that no label can take.
+    readings : list of str
+        A line on how the data was read, and one on the transfer set.
     """
 
     documents: pd.DataFrame
@@ -58,7 +59,8 @@ class Task:
     size: TaskSize
     unlabelled_notes: np.ndarray
     unlabelled_groups: np.ndarray
-    counts: dict[str, Any]
+    counts: dict[str, int]
+    readings: list[str]
 
     @property
     def first_cohort(self) -> list[Partition]:

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from icdbench.datasets import texts
-from icdbench.datasets.cohort import Cohort
+from icdbench.datasets.note_set import NoteSet
+from icdbench.datasets.reading import counted
 from icdbench.datasets.source import funnel_step
 from icdbench.errors import InputError
 from icdbench.tasks.copies import describe_notes, most_sharing, telling_copies
 
 
-def apart_from(data: Cohort, transfer: Cohort) -> Cohort:
+def apart_from(data: NoteSet, transfer: NoteSet) -> NoteSet:
     """The transfer set without the patients whose id or notes the data has too."""
     by_id = transfer.documents["patient_id"].str.lower().isin(data.notes["patient_id"].str.lower())
     by_notes = transfer.documents["patient_id"].isin(_patients_with_copies(data, transfer))
@@ -27,7 +28,7 @@ def apart_from(data: Cohort, transfer: Cohort) -> Cohort:
     return transfer if kept.all() else _with_documents(transfer, kept)
 
 
-def _patients_with_copies(data: Cohort, transfer: Cohort) -> pd.Series:
+def _patients_with_copies(data: NoteSet, transfer: NoteSet) -> pd.Series:
     ours, theirs = (pd.factorize(each.notes["patient_id"]) for each in (data, transfer))
     first = len(ours[1])  # the transfer's patients are numbered after the data's
     own_notes = describe_notes(data).assign(patient=ours[0])
@@ -38,7 +39,7 @@ def _patients_with_copies(data: Cohort, transfer: Cohort) -> pd.Series:
     return pd.Series(theirs[1][copies["patient"].to_numpy() - first])
 
 
-def _with_documents(note_set: Cohort, kept: np.ndarray) -> Cohort:
+def _with_documents(note_set: NoteSet, kept: np.ndarray) -> NoteSet:
     renumbered = np.cumsum(kept) - 1
 
     def of_kept_documents(table: pd.DataFrame) -> pd.DataFrame:
@@ -55,4 +56,6 @@ def _with_documents(note_set: Cohort, kept: np.ndarray) -> Cohort:
         documents=note_set.documents[kept].reset_index(drop=True),
         codes=of_kept_documents(note_set.codes).reset_index(drop=True),
         funnel=[*note_set.funnel, step],
+        reading=f"{note_set.reading} Then left out {counted(int((~kept).sum()), 'document')} of "
+        "patients whose id or notes are in the training data.",
     )

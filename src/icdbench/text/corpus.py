@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 
+from icdbench.compiling import kernel
 from icdbench.errors import InputError
 from icdbench.text.counting import count_matrix
 
@@ -160,7 +160,7 @@ def notes_in_documents(document: ArrayLike, n_notes: int) -> tuple[np.ndarray, n
     return rows, owner
 
 
-@njit(cache=True)
+@kernel()
 def _gather(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     gathered = np.empty((ends - starts).sum(), np.int32)
     position = 0

@@ -1,9 +1,9 @@
 """The compiled loops behind `Corpus.counts`."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_matrix
 
+from icdbench.compiling import kernel
 from icdbench.text.bits import trailing_zeros
 
 _ONE = np.uint64(1)
@@ -34,7 +34,7 @@ def count_matrix(
     return csr_matrix((data, indices, indptr), shape=(len(starts), n_terms))
 
 
-@njit(cache=True)
+@kernel()
 def _row_pointers(
     ids: np.ndarray, starts: np.ndarray, ends: np.ndarray, term_of: np.ndarray, n_terms: int
 ) -> np.ndarray:
@@ -50,7 +50,7 @@ def _row_pointers(
     return indptr
 
 
-@njit(cache=True)
+@kernel()
 def _fill(
     ids: np.ndarray,
     starts: np.ndarray,

@@ -10,7 +10,8 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
+
+from icdbench.compiling import kernel
 
 # Longer runs of letters and digits (base64, a stuck key) are not words, and are dropped.
 MAX_WORD_LENGTH = 100
@@ -89,7 +90,7 @@ def _unicode_words(piece: str) -> tuple[str, ...]:
     return tuple(unicodedata.normalize("NFC", run) for run in runs if len(run) <= MAX_WORD_LENGTH)
 
 
-@njit(cache=True)
+@kernel()
 def _cut(data: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each token's piece number, each text's last token, and the pieces with a space after each.
 
@@ -136,7 +137,7 @@ def _cut(data: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray,
     return tokens[:n_tokens], ends, spellings[:n_bytes]
 
 
-@njit(cache=True)
+@kernel()
 def _pieces_to_words(
     tokens: np.ndarray, ends: np.ndarray, first_word: np.ndarray, word_ids: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ from icdbench.classifiers.recommended.model import Recommended
 from icdbench.codes.groups import GROUPS
 from icdbench.codes.labels import label_matrix
 from icdbench.codes.settings import LabelSettings
-from icdbench.datasets.cohort import load_cohort
+from icdbench.datasets.note_set import load_cohort
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.errors import InputError
 

@@ -17,7 +17,7 @@ KEYS = ("subject_id", "hadm_id")
 
 def read_admissions(path: Path, ethnicity: str) -> pd.DataFrame:
     """The admissions in the file at `path`, whose column `ethnicity` each MIMIC names otherwise."""
-    sheet = read_sheet(path, Columns.named([*KEYS, "admittime"], [ethnicity]))
+    sheet = read_sheet(path, Columns.named([*KEYS, "admittime"], [ethnicity]), encoding_option="")
     admissions = pd.DataFrame(
         {
             "encounter_id": cells.ids(sheet, "hadm_id"),
@@ -45,7 +45,7 @@ def read_diagnoses(
     path: Path, columns: list[str], code_system: str, admissions: pd.DataFrame, labelled: bool
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """Each admission's codes, from the first of `columns`, and counts of what was left out."""
-    sheet = read_sheet(path, Columns.named(["hadm_id", *columns]))
+    sheet = read_sheet(path, Columns.named(["hadm_id", *columns]), encoding_option="")
     if labelled and not len(sheet):
         raise InputError(f"{path.name} has a header but no rows. Download it again.")
     codes, code_counts = read_codes(sheet, columns[0], code_system, skip_malformed=True)

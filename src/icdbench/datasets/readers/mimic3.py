@@ -41,7 +41,9 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
 
 def _encounters(files: Files) -> pd.DataFrame:
     admissions = mimic.read_admissions(files["admissions"], "ethnicity")
-    sheet = read_sheet(files["patients"], Columns.named(["subject_id", "dob"], ["gender"]))
+    sheet = read_sheet(
+        files["patients"], Columns.named(["subject_id", "dob"], ["gender"]), encoding_option=""
+    )
     patients = mimic.per_admission(admissions, sheet, born=times(sheet, "dob"))
     # By the calendar: birth dates of those over 89 are moved back 300 years.
     admitted, born = admissions["time"].dt, patients["born"].dt

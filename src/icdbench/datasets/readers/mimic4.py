@@ -47,7 +47,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
 def _encounters(files: Files) -> pd.DataFrame:
     admissions = mimic.read_admissions(files["admissions"], "race")
     columns = Columns.named(["subject_id", "anchor_age", "anchor_year"], ["gender"])
-    sheet = read_sheet(files["patients"], columns)
+    sheet = read_sheet(files["patients"], columns, encoding_option="")
     age, year = (
         cells.translate(sheet, name, lambda cell: float(cell or "nan"), "not a number.")
         for name in ("anchor_age", "anchor_year")

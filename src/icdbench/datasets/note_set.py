@@ -21,7 +21,7 @@ from icdbench.datasets.source import NO_ID, Source, ranks
 
 
 @dataclass(frozen=True, repr=False)  # the default repr would print notes and ids
-class Cohort:
+class NoteSet:
     """The notes that pass a cohort's filters, grouped into documents.
 
     Attributes
@@ -56,7 +56,7 @@ class Cohort:
     reading: str
 
 
-def load_cohort(path: Path | str | Layout, data: DataSettings, cohort: CohortSettings) -> Cohort:
+def load_cohort(path: Path | str | Layout, data: DataSettings, cohort: CohortSettings) -> NoteSet:
     """Read coded notes, whatever their layout, and apply the cohort's filters.
 
     Parameters
@@ -70,13 +70,13 @@ def load_cohort(path: Path | str | Layout, data: DataSettings, cohort: CohortSet
 
     Returns
     -------
-    Cohort
+    NoteSet
         Its documents go by patient and time, so that splits do not depend on the order of rows.
     """
     return _load(path, data, cohort, labelled=True)
 
 
-def read_notes(path: Path | str | Layout, data: DataSettings, cohort: CohortSettings) -> Cohort:
+def read_notes(path: Path | str | Layout, data: DataSettings, cohort: CohortSettings) -> NoteSet:
     """Read notes to be scored. A table needs only ``text``.
 
     Parameters
@@ -86,7 +86,7 @@ def read_notes(path: Path | str | Layout, data: DataSettings, cohort: CohortSett
 
     Returns
     -------
-    Cohort
+    NoteSet
         Its documents are in the file's order. An id that the file lacks is empty, save that
         ``document_id`` is then the note's number.
     """
@@ -95,7 +95,7 @@ def read_notes(path: Path | str | Layout, data: DataSettings, cohort: CohortSett
 
 def _load(
     path: Path | str | Layout, data: DataSettings, settings: CohortSettings, labelled: bool
-) -> Cohort:
+) -> NoteSet:
     layout = path if isinstance(path, Layout) else detect(path)
     # Among labels that are not ICD codes, a row with none is a negative case, not an uncoded one.
     if not labelled or (layout.name == "table" and data.code_system == "none"):
@@ -143,7 +143,7 @@ def _load(
         (notes, "patient_id"),
     ):
         table[name] = table[name].mask(table[name].str.startswith(NO_ID), "")
-    return Cohort(text, notes, documents, codes, funnel.steps, facts, reading)
+    return NoteSet(text, notes, documents, codes, funnel.steps, facts, reading)
 
 
 def _owners(
