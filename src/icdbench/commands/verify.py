@@ -106,7 +106,7 @@ def verify(
         both = both.loc[numbers[0].index]
     apart = (both["stored"] - both["repeated"]).abs() > TOLERANCE
     differing = both[apart | (both["stored"].isna() != both["repeated"].isna())]
-    packages = {}
+    packages: dict[str, tuple[str | None, str | None]] = {}
     for cell in cells:
         old, new = run.packages(cell), repeat.manifest.packages
         packages |= {n: (old.get(n), new.get(n)) for n in old | new if old.get(n) != new.get(n)}

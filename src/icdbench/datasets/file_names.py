@@ -19,16 +19,6 @@ def format_of(path: Path) -> str | None:
     return FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 
-def tables_named(stem: str, folder: Path) -> list[Path]:
-    """The tables in `folder` whose name is `stem`, in any case and format."""
-    spelt = "".join(f"[{letter}{letter.upper()}]" for letter in stem)
-    return [
-        path
-        for path in sorted(folder.glob(f"{spelt}.*"))
-        if format_of(path) and path.name.lower().removesuffix(".gz").count(".") == 1
-    ]
-
-
 def only(paths: list[Path], root: Path) -> Path:
     """The one of `paths`. If there are several, the folder `root` is refused."""
     if len(paths) > 1:

@@ -1,6 +1,6 @@
 """From a model's scores to its rows of results.csv and intervals.csv."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -25,18 +25,26 @@ class AnswerKey:
 
     Attributes
     ----------
-    truth, groups : ndarray
-        The labels and the group number of every document.
+    truth : ndarray or CSR array of bool
+        The labels of every document.
+    groups : ndarray
+        The group number of every document.
     labels : list of str
         The name of each column of `truth`.
     empty_column : bool
         Whether the ``paper_*`` metrics count a twentieth, empty label.
+    only_present : bool
+        Whether each split is scored on just the labels that it has.
+    missed : dict
+        By split, the columns that count as neither ranked nor predicted, whatever their scores.
     """
 
-    truth: np.ndarray
+    truth: Any
     groups: np.ndarray
     labels: list[str]
     empty_column: bool
+    only_present: bool = False
+    missed: dict[str, np.ndarray] = field(default_factory=dict)
 
     def metrics(self, scored: Scores) -> list[tuple[str, str, float]]:
         """The label, metric and value of every metric on one split."""

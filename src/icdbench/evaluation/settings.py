@@ -20,3 +20,9 @@ class EvaluationSettings(Settings):
     subset: Share | None = None  # adds Cohort 1, this share of the documents
     subset_minimum: int = Field(5000, ge=1)
     resamples: int = Field(0, ge=0)  # training bootstraps of the first cohort
+    # In a hold-out on a source's own splits: score validation by a fit on train, and test, if the
+    # source has one, by a fit on both. Nothing is drawn in place of a missing test split.
+    refit: bool = False
+    thresholds: Literal["tuned", "own"] = "tuned"  # "own" is each model's predict()
+    scored_labels: Literal["all", "present"] = "all"  # "present": those that a split has
+    unseen_labels: Literal["scored", "missed"] = "scored"  # those that a fit was never shown

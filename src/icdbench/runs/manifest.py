@@ -35,6 +35,8 @@ def has_manifest(folder: Path) -> bool:
 def _parse(folder: Path, name: str) -> Manifest | None:
     try:
         content = read_json(folder / name)
+        if content["format"] == 1:  # no threshold was tuned then
+            content["suite"]["evaluation"].setdefault("thresholds", "own")
         if content["format"] <= FORMAT:
             return Manifest.model_validate(content)
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):

@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from icdbench.errors import InputError, unknown
+from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.evaluation.catalogue import ALL, MACRO_METRICS, find_metric
 from icdbench.files import RUNS, read_json
 from icdbench.registry import TEXT
+from icdbench.runs.answer_key import answer_key
 from icdbench.runs.manifest import read_manifest as read_manifest
 from icdbench.runs.names import named, short_names
 from icdbench.runs.opening import changed_files, open_contents, read_shared
@@ -242,8 +244,11 @@ class Run:
 
     @property
     def headline_split(self) -> str:
-        """The split that ranks the models: "cv" or "test"."""
-        return CV if self.suite.evaluation.design == "cv" else "test"
+        """The split that ranks the models: "cv", "test", or "validation" if there is no test."""
+        if self.suite.evaluation.design == "cv":
+            return CV
+        has_test = "test" in self.summary["cohorts"][self.cohorts[-1]]["splits"]
+        return "test" if has_test or not self.suite.evaluation.refit else "validation"
 
     @cached_property
     def results(self) -> pd.DataFrame:
@@ -309,6 +314,13 @@ class Run:
     def truth(self) -> np.ndarray:
         """Which labels each document has."""
         return np.asarray(np.load(self.stored("truth.npy")))
+
+    def answer_key(self, cohort: str | None = None) -> AnswerKey:
+        """What the models of a `cohort`, by default the whole one, are scored against."""
+        run = self.whole
+        return answer_key(
+            run.suite, run.documents, run.truth, run.labels, cohort or run.cohorts[-1]
+        )
 
     def scores(self, model: str | Cell, split: str | None = None) -> dict[str, Scores]:
         """A model's output, by the name of each split that it scored.
