@@ -33,7 +33,7 @@ def read_cases(folder):
     documents, frequent = cohort.documents, LabelSettings(scheme="frequent", min_cases=30)
     rows = np.flatnonzero(documents["split"] != "test")
     labels = choose_labels(cohort.codes, rows, frequent)
-    truth = label_matrix(cohort.codes, len(documents), labels, frequent)
+    truth = label_matrix(cohort.codes, len(documents), labels, frequent).toarray()
     ids = documents["document_id"].to_numpy()
     texts = pd.Series(cohort.text.to_pylist(), cohort.notes["document"])
     cases = pd.DataFrame(

@@ -16,7 +16,9 @@ def frame(*documents, version=10):
 
 
 def labels(codes, names, **settings):
-    matrix = label_matrix(codes, codes["document"].max() + 1, names, LabelSettings(**settings))
+    matrix = label_matrix(
+        codes, codes["document"].max() + 1, names, LabelSettings(**settings)
+    ).toarray()
     return [" ".join(n for n, has in zip(names, row, strict=True) if has) for row in matrix]
 
 
@@ -106,7 +108,7 @@ def test_a_stray_icd9_document_costs_no_label():
 
 def test_no_codes_give_no_positives():
     codes = frame("I10").iloc[:0]
-    assert label_matrix(codes, 2, ["1"], LabelSettings()).tolist() == [[False], [False]]
+    assert label_matrix(codes, 2, ["1"], LabelSettings()).toarray().tolist() == [[False], [False]]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def load(path, dataset="table-categories", data=None, **cohort):
 def labels_of(cohort, dataset, **overrides):
     settings = LabelSettings(**DATASETS[dataset].labels | overrides)
     names = choose_labels(cohort.codes, range(len(cohort.documents)), settings)
-    return names, label_matrix(cohort.codes, len(cohort.documents), names, settings)
+    return names, label_matrix(cohort.codes, len(cohort.documents), names, settings).toarray()
 
 
 def codes_of(cohort):

@@ -4,18 +4,23 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+from scipy import sparse
 
 from icdbench.codes.groups import GROUPS, group_of
 from icdbench.codes.lists import gem
 from icdbench.codes.mapping import PAPER_PAIRS, equivalents, other_version
 from icdbench.codes.parse import category, normalise, versions_of
 from icdbench.codes.settings import MAX_LABELS, LabelSettings
+from icdbench.codes.spelling import are_dotted, codes_of_labels
+from icdbench.codes.whole_codes import MIMIC3_TOP_50, diagnoses_of, procedure_rows, whole_names
 from icdbench.errors import InputError
 
 Naming = Callable[[str, int], Iterable[str | None]]
 
 _BY_PREFIX = ("prefixes", "frequent")  # the schemes in which a label takes its subdivisions
+_WHOLE = ("all", "mimic3-50")  # those whose labels are whole codes, with their dots
+_WHOLE_WITH_PROCEDURES = ("top", "as-given")  # and those whose labels are, if there are procedures
 # A label marks an ICD version when its rate under one is this many times that under the other,
 _MARKING_RATIO = 5
 # where equal rates would have given this many cases, so that having none is unlikely (5%).
@@ -45,7 +50,7 @@ def named(codes: pd.DataFrame, naming: Naming) -> pd.DataFrame:
 
 def grouped(codes: pd.DataFrame) -> pd.DataFrame:
     """The rows of `codes` that fall in a group, with its `name`."""
-    return named(codes, lambda code, version: [group_of(code, version)])
+    return named(diagnoses_of(codes), lambda code, version: [group_of(code, version)])
 
 
 def ungrouped(codes: pd.DataFrame) -> int:
@@ -67,6 +72,10 @@ def unmapped(codes: pd.DataFrame, names: Sequence[str], settings: LabelSettings)
     """
     if settings.scheme == "groups":
         return 0
+    if _are_whole(codes, names, settings):  # these are never mapped
+        versions = {code.version for code in codes_of_labels(names) if code}
+        return int((~codes["version"].isin([0, *versions])).sum())
+    codes = diagnoses_of(codes)
     label_versions = set(_label_versions(names, codes).values())
 
     def lost(code: str, version: int) -> list[str]:
@@ -81,7 +90,7 @@ def unmapped(codes: pd.DataFrame, names: Sequence[str], settings: LabelSettings)
 
 
 def choose_labels(codes: pd.DataFrame, train_rows: ArrayLike, settings: LabelSettings) -> list[str]:
-    """The names of the labels, chosen from the training documents alone.
+    """The names of the labels. Those that are chosen by frequency go by the training documents.
 
     Parameters
     ----------
@@ -91,8 +100,24 @@ def choose_labels(codes: pd.DataFrame, train_rows: ArrayLike, settings: LabelSet
         The numbers of the training documents.
     settings : LabelSettings
         Where the documents mix ICD versions, labels are ICD-10, and ``top`` and ``frequent``
-        pass over those that would only tell the two versions apart.
+        pass over those that would only tell the two versions apart. Whole codes are the
+        exception: under ``all``, or beside procedures, each stays in its own version.
     """
+    has_procedures = bool(procedure_rows(codes).any())
+    whole = settings.scheme in _WHOLE or (
+        has_procedures and settings.scheme in _WHOLE_WITH_PROCEDURES
+    )
+    if not whole:
+        codes = diagnoses_of(codes)
+        if has_procedures and codes.empty:
+            raise InputError(
+                f"labels.scheme={settings.scheme} takes diagnoses, and these codes are procedures. "
+                "Set labels.scheme=all, or labels.scheme=top and labels.k."
+            )
+    if settings.scheme == "mimic3-50":
+        if not (codes["version"] == 9).any():
+            raise InputError("MIMIC-III's top 50 are ICD-9 codes. Set labels.scheme=top.")
+        return sorted(MIMIC3_TOP_50)
     if settings.scheme == "groups":
         if (codes["version"] == 0).any():
             raise InputError("Only ICD codes fall into groups. Set labels.scheme=as-given.")
@@ -100,10 +125,16 @@ def choose_labels(codes: pd.DataFrame, train_rows: ArrayLike, settings: LabelSet
     if settings.scheme == "prefixes":
         return _listed(settings.prefixes, are_icd=not (codes["version"] == 0).any())
 
-    training = codes[codes["document"].isin(np.asarray(train_rows))]
-    if training.empty:
+    counted = codes["document"].isin(np.asarray(train_rows)).to_numpy()
+    if not counted.any():
         raise InputError("The training documents have no codes, so there is nothing to predict.")
-    cases = _cases(training, settings)
+    if settings.scheme == "all" or (settings.scheme == "as-given" and settings.with_unseen):
+        counted = np.ones(len(codes), dtype=bool)
+    if whole:
+        rows_per_name = whole_names(codes)[counted].value_counts()
+        cases = rows_per_name[rows_per_name > 0].to_dict()
+    else:
+        cases = _cases(codes[counted], settings)
     if not cases:
         raise InputError(
             "The training documents mix ICD-9 and ICD-10, and no label is common under both. "
@@ -122,7 +153,8 @@ def choose_labels(codes: pd.DataFrame, train_rows: ArrayLike, settings: LabelSet
     if len(names) > MAX_LABELS:
         raise InputError(
             f"There are {len(names):,} labels, over the limit of {MAX_LABELS:,}. "
-            "Set labels.scheme=top and labels.k, or labels.scheme=frequent and labels.min_cases."
+            "Leave out the rarest with --set cohort.min_code_cases=2 (or more), or keep the "
+            "commonest with --set labels.scheme=top --set labels.k=N."
         )
     return names
 
@@ -226,10 +258,17 @@ def _naming(codes: pd.DataFrame, names: Sequence[str], settings: LabelSettings) 
     return naming
 
 
+def _are_whole(codes: pd.DataFrame, names: Sequence[str], settings: LabelSettings) -> bool:
+    """Whether the labels are whole codes. They may have been chosen from another source's."""
+    if settings.scheme not in _WHOLE_WITH_PROCEDURES:
+        return settings.scheme in _WHOLE
+    return bool(procedure_rows(codes).any() or (codes["version"].any() and are_dotted(names)))
+
+
 def label_matrix(
     codes: pd.DataFrame, n_documents: int, names: Sequence[str], settings: LabelSettings
-) -> NDArray[np.bool_]:
-    """Which of the labels `names` each document has, as a documents × labels matrix.
+) -> sparse.csr_array:
+    """Which of the labels `names` each document has, as a sparse documents × labels matrix.
 
     A code of one ICD version reaches labels of the other through ``settings.mapping``.
 
@@ -244,8 +283,13 @@ def label_matrix(
     settings : LabelSettings
         Those that chose the labels.
     """
-    found = named(codes, _naming(codes, names, settings))
-    columns = pd.Index(names).get_indexer(found["name"].cat.categories)[found["name"].cat.codes]
-    matrix = np.zeros((n_documents, len(names)), dtype=bool)
-    matrix[found["document"].to_numpy(dtype=int)[columns >= 0], columns[columns >= 0]] = True
-    return matrix
+    if _are_whole(codes, names, settings):
+        found = codes.assign(name=whole_names(codes))
+    else:
+        codes = diagnoses_of(codes)
+        found = named(codes, _naming(codes, names, settings))
+    name = found["name"].cat
+    columns = pd.Index(names).get_indexer(name.categories)[name.codes].astype(np.int32)
+    rows = found["document"].to_numpy(dtype=np.int32)[columns >= 0]
+    entries = (np.ones(len(rows), dtype=bool), (rows, columns[columns >= 0]))
+    return sparse.csr_array(entries, shape=(n_documents, len(names)))

@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from icdbench.settings import Settings
 
-MAX_LABELS = 2_000
+MAX_LABELS = 30_000
 
 
 class LabelSettings(Settings):
@@ -17,18 +17,24 @@ class LabelSettings(Settings):
     scheme
         ``groups``: the 19 ICD-9 groups. ``prefixes``: those listed. ``top``: the `k` commonest
         codes. ``frequent``: categories with `min_cases` training documents. ``as-given``: every
-        value in the training documents.
+        value in the training documents. ``all``: every code of every split, with its dot.
+        ``mimic3-50``: the published list of MIMIC-III's 50 commonest codes.
+    with_unseen
+        Under ``as-given``, also take the values that only held-out documents have.
     mapping
         How ICD-9 codes reach listed ICD-10 `prefixes`: ``paper`` uses the 2021 paper's eight
         pairs, and the CMS equivalence mappings for other labels; ``exact`` uses the CMS mappings
         alone, as every other scheme does.
     """
 
-    scheme: Literal["groups", "prefixes", "top", "frequent", "as-given"] = "groups"
+    scheme: Literal["groups", "prefixes", "top", "frequent", "as-given", "all", "mimic3-50"] = (
+        "groups"
+    )
     prefixes: tuple[str, ...] = Field((), max_length=MAX_LABELS)
     k: int = Field(50, ge=1, le=MAX_LABELS)
     min_cases: int = Field(30, ge=1)
     mapping: Literal["paper", "exact"] = "paper"
+    with_unseen: bool = False
 
     @field_validator("prefixes", mode="before")
     @classmethod

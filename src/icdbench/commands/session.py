@@ -33,6 +33,7 @@ from icdbench.suites.schema import Suite
 from icdbench.tasks.preparing import prepare
 from icdbench.tasks.reading import with_file_names
 from icdbench.tasks.sources import plan_sources
+from icdbench.tasks.standard import standing
 from icdbench.tasks.summary import summarise
 from icdbench.tasks.task import Task
 
@@ -95,16 +96,20 @@ class Session:
         console.print(f"{lines[0]} Found {', '.join(counts)}." if counts else lines[0])
         for line in lines[1:]:
             console.print(f"Transfer: {line}")
+        if self.summary["why_not_standard"]:
+            reasons = " ".join(self.summary["why_not_standard"])
+            console.print(f"This is not the standard task {self.suite.dataset}. {reasons}")
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The counts that summary.json is made from."""
-        return dict(self.read(self._summary))
+        counts = dict(self.read(self._summary))
+        return counts | standing(self.suite, self.read(self.sources[0].record), counts)
 
     @cached_property
     def manifest(self) -> Manifest:
         records = [self.read(source.record) for source in self.sources]
-        data = records[0]
+        data = records[0].model_copy(update={"standard": bool(self.summary["standard_task"])})
         if self.suite.labels != LabelSettings(**DATASETS[data.dataset].labels):
             source = data.title.rpartition(", ")[0]
             title = f"{source}, other labels (scheme {self.suite.labels.scheme})"

@@ -25,7 +25,7 @@ def admission_facts(source: Source, patients: pd.Series) -> dict[str, dict[int, 
     facts = {"admissions_per_patient": _histogram(admissions)}
 
     of_code = source.codes["encounter"].to_numpy()
-    codes = source.codes[["code", "version"]].assign(
+    codes = source.codes.drop(columns="encounter").assign(
         patient=patient.to_numpy()[of_code], first=earliest(encounters)[of_code]
     )
     groups = grouped(codes[codes["patient"] >= 0])

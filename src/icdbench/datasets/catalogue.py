@@ -16,6 +16,14 @@ class SourceInfo(Settings):
     version: str
 
 
+class StandardInfo(Settings):
+    """What a published task fixes besides its cohort and labels. Empty or 0 fixes nothing."""
+
+    evaluation: dict[str, Any]
+    release: str = ""
+    labels: int = 0  # how many
+
+
 class DatasetInfo(Settings):
     """A data set: a cohort and a label scheme, made for one layout and usable on any.
 
@@ -31,6 +39,8 @@ class DatasetInfo(Settings):
         What stands in when there is no data.
     cohort, labels
         The settings that define it.
+    standard
+        For a published task, what else defines it.
     """
 
     title: str
@@ -40,6 +50,7 @@ class DatasetInfo(Settings):
     synthetic: Literal["nursing", "outpatient", "discharge"]
     cohort: dict[str, Any]
     labels: dict[str, Any]
+    standard: StandardInfo | None = None
 
 
 class Credit(NamedTuple):

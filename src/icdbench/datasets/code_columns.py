@@ -47,17 +47,20 @@ class TableCodes:
     columns: list[str]
 
 
-def read_table_codes(sheet: Sheet, data: DataSettings) -> TableCodes:
-    """Find the columns of `sheet` that hold diagnoses, and read them under the settings `data`."""
+def read_table_codes(sheet: Sheet, data: DataSettings, keep_procedures: bool) -> TableCodes:
+    """Find the columns of `sheet` that hold diagnoses, and read them under the settings `data`.
+
+    With `keep_procedures`, the procedures that stand among them are read too.
+    """
     columns = _named(sheet, data) if data.code_headers else _found(sheet, data)
     for name in columns:
         sheet.refuse(sheet[name] == NOT_TEXT, name, NOT_TEXT_PROBLEM)
     if "icd_version" not in sheet and "icd_version" not in data.columns:
         sheet = _with_code_type(sheet)
-    codes, counts = read_codes(sheet, columns, data.code_system)
+    codes, counts = read_codes(sheet, columns, data.code_system, keep_procedures=keep_procedures)
     found = TableCodes(codes, counts, columns)
     if not data.code_headers:
-        _refuse_rivals(sheet, found, data.code_system)
+        _refuse_rivals(sheet, found, data.code_system, keep_procedures)
     return found
 
 
@@ -175,11 +178,13 @@ def _without_other_codes(sheet: Sheet, chosen: list[str]) -> list[str]:
     raise _which(sheet, chosen, others)
 
 
-def _refuse_rivals(sheet: Sheet, found: TableCodes, code_system: str) -> None:
+def _refuse_rivals(
+    sheet: Sheet, found: TableCodes, code_system: str, keep_procedures: bool
+) -> None:
     """A column 'codes' may be the user's choice from the others, so they must add nothing."""
     standard = _in_family(sheet, found.columns, "codes")
     if standard and standard != found.columns:
-        alone, _ = read_codes(sheet, standard, code_system)
+        alone, _ = read_codes(sheet, standard, code_system, keep_procedures=keep_procedures)
         if len(alone.drop_duplicates()) < len(found.codes.drop_duplicates()):
             raise _which(sheet, found.columns, standard)
 

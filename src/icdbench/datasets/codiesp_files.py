@@ -26,6 +26,18 @@ _PUBLISHED = {
     "test/text_files_en": "d69f5946bae5779eb288c391c13336f46357c1acf6e078daa832be8c0405fded",
 }
 
+_PUBLISHED_CODES = {
+    "train/trainD.tsv": "613208a405a38042476451e74cf1d4d95d569d7a247a3fda40474d694193b49c",
+    "train/trainP.tsv": "30038443d815423623eb20537bd2af72cbab43810e538b214f511ec951fba7ea",
+    "train/trainX.tsv": "a84da4744413fef954a09b59b91b4bd4b774af7e4f6fdb6d857c45596f20ecb9",
+    "dev/devD.tsv": "15ef44a5e5806c2e5ce657df00fde7b6063fb58f708990db212bc93f7ea5551b",
+    "dev/devP.tsv": "9f144f312968313abb350fe35b8dd5a68a7ee3943dd1388c900e2352b13f660e",
+    "dev/devX.tsv": "0085171947bfe045fcd6b243d7de6df09001a9fa28d201dd1ebf80b7b1329088",
+}
+# The test split's codes were not opened in making icdbench, so only their number is known.
+_PUBLISHED_ROWS = {"test/testD.tsv": 2842, "test/testP.tsv": 879, "test/testX.tsv": 4777}
+PARTS = (*_PUBLISHED, *_PUBLISHED_CODES, *_PUBLISHED_ROWS)
+
 
 class CodiEspFolder(NamedTuple):
     """The corpus, packed or not. `names` are sorted, and start with a split."""
@@ -68,6 +80,15 @@ def find_codiesp(path: Path, below: Sequence[Path]) -> Files:
     return files
 
 
+def find_procedures(files: Files) -> Files:
+    """The lists of procedures that are beside those of diagnoses among `files`."""
+    if "zip" in files:
+        return {}
+    root = files[_MARK].parents[1]
+    names = [f"{split}/{split}P.tsv" for split in SPLITS]
+    return {name: root / name for name in names if (root / name).is_file()}
+
+
 def _holds_codiesp(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
@@ -99,10 +120,22 @@ def is_published(files: Files) -> bool:
     """Whether each folder of texts that `files` has, in either language, is the publisher's."""
     with open_codiesp(files) as corpus:
         present = [folder for folder in _PUBLISHED if corpus.texts(folder)]
-        return bool(present) and all(_is_unchanged(corpus, folder) for folder in present)
+        return bool(present) and all(is_unchanged(corpus, folder) for folder in present)
 
 
-def _is_unchanged(corpus: CodiEspFolder, folder: str) -> bool:
+def is_unchanged(corpus: CodiEspFolder, part: str) -> bool:
+    """Whether the `corpus` has the publisher's `part`, which is one of `PARTS`."""
+    if part in _PUBLISHED:
+        return _has_published_texts(corpus, part)
+    if part not in corpus.names:
+        return False
+    content = corpus.read_bytes(part)
+    if part in _PUBLISHED_ROWS:
+        return len(content.strip().splitlines()) == _PUBLISHED_ROWS[part]
+    return hashlib.sha256(content).hexdigest() == _PUBLISHED_CODES[part]
+
+
+def _has_published_texts(corpus: CodiEspFolder, folder: str) -> bool:
     texts = corpus.texts(folder)
     if len(texts) != SPLITS[folder.partition("/")[0]]:
         return False

@@ -12,11 +12,16 @@ from icdbench.codes.lists import gem, listed_stems
 from icdbench.codes.parse import is_padded, normalise, versions_of
 from icdbench.datasets.cells import MISSING
 from icdbench.datasets.code_cells import Written, written_codes, written_labels
+from icdbench.datasets.procedure_codes import procedure_codes, with_procedures
 from icdbench.datasets.procedures import LOST_ZEROS, Mask, find_procedures, lookalikes, lost_zeros
 from icdbench.datasets.tables import Sheet
 
 SYSTEMS = {"icd9": 9, "icd10": 10}
 AS_GIVEN = "--set data.code_system=none --set labels.scheme=as-given"
+ONLY_PROCEDURES = (
+    "every code is a procedure (ICD-9, ICD-10-PCS or CPT), and none a diagnosis. Name the column "
+    f"of diagnoses with --set data.columns.codes=HEADER, or use {AS_GIVEN}."
+)
 
 # What a cell of icd_version may say, once its spaces and punctuation are gone.
 _ICD_VERSION = r"(?:icd)?(?:cm)?(?:0?(?P<version>9|10))?(?:cm|am|ca|gm|who)?"
@@ -28,7 +33,12 @@ _CODE_TYPE = re.compile(
 
 
 def read_codes(
-    sheet: Sheet, column: str | Sequence[str], code_system: str, *, skip_malformed: bool = False
+    sheet: Sheet,
+    column: str | Sequence[str],
+    code_system: str,
+    *,
+    skip_malformed: bool = False,
+    keep_procedures: bool = False,
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """Read the diagnoses of each row of a sheet.
 
@@ -43,11 +53,13 @@ def read_codes(
     skip_malformed : bool
         For a published table of diagnoses, which nobody can mend: count a malformed code instead
         of refusing it, and look for no titles or procedures.
+    keep_procedures : bool
+        Return the procedures that stand among the diagnoses, instead of leaving them out.
 
     Returns
     -------
     codes : DataFrame
-        ``row``, ``code`` and ``version``.
+        ``row``, ``code``, ``version`` and, if any procedure is kept, ``procedure``.
     counts : dict of str to int
         How many codes were left out or reinterpreted, for each reason that occurred.
     """
@@ -59,10 +71,14 @@ def read_codes(
 
     written = written_codes(sheet, columns, titles=not skip_malformed)
     stated, diagnosis_rows, procedure_rows = _stated_types(sheet)
-    n_written = len(written)
+    stated = np.where(stated == 0, SYSTEMS.get(code_system, 0), stated)
+    is_procedure = np.zeros(len(written), dtype=bool)
     if not skip_malformed:
-        written = _without_procedures(written, diagnosis_rows, procedure_rows)
-    version = np.where(stated == 0, SYSTEMS.get(code_system, 0), stated)[written.row]
+        is_procedure = _find_procedures(written, diagnosis_rows, procedure_rows)
+    if len(written) and is_procedure.all() and not keep_procedures:
+        raise written.error(0, ONLY_PROCEDURES)
+    procedures, written = written.only(is_procedure), written.only(~is_procedure)
+    version = stated[written.row]
 
     stripped = lost_zeros(written) & (version != 10)
     # Stripping touches one code in 25. In a published table, an odd few have another cause.
@@ -71,7 +87,7 @@ def read_codes(
     version, valid, by_form = _versions(written, version, skip_malformed)
 
     counts = {
-        "procedure_codes_left_out": n_written - len(written),
+        "procedure_codes_left_out": 0 if keep_procedures else len(procedures),
         "malformed_codes": (~valid).sum(),
         "codes_read_from_cells_with_titles": written.titled.sum(),
         "codes_with_padding_removed": written.where(list(map(is_padded, written.spellings))).sum(),
@@ -80,7 +96,32 @@ def read_codes(
     written = written.only(valid)
     codes = [normalise(spelling) for spelling in written.spellings]
     occurred = {reason: int(count) for reason, count in counts.items() if count}
-    return _frame(written, codes, version[valid]), occurred
+    found = _frame(written, codes, version[valid])
+    if keep_procedures and len(procedures):
+        versions = stated[procedures.row]
+        if len(version) and (version == 10).all():
+            versions = np.where(versions == 0, 10, versions)
+        found = with_procedures(found, procedure_codes(procedures, versions, published=False))
+    return found, occurred
+
+
+def read_procedures(
+    sheet: Sheet, column: str | Sequence[str], code_system: str, *, published: bool
+) -> pd.DataFrame:
+    """Read columns that hold procedures alone.
+
+    Parameters
+    ----------
+    sheet, column, code_system
+        As for `read_codes`.
+    published : bool
+        Whether the table is one that nobody can mend, and has no titles.
+    """
+    columns = [column] if isinstance(column, str) else list(column)
+    written = written_codes(sheet, columns, titles=not published)
+    stated = _stated_types(sheet)[0][written.row]
+    stated = np.where(stated == 0, SYSTEMS.get(code_system, 0), stated)
+    return procedure_codes(written, stated, published)
 
 
 def _frame(written: Written, codes: list[str], version: NDArray) -> pd.DataFrame:
@@ -106,18 +147,13 @@ def _stated_types(sheet: Sheet) -> tuple[NDArray[np.int64], Mask, Mask]:
     return version[which], diagnosis[which], procedure[which]
 
 
-def _without_procedures(written: Written, diagnosis_rows: Mask, procedure_rows: Mask) -> Written:
-    rest = written.only(~procedure_rows[written.row])
+def _find_procedures(written: Written, diagnosis_rows: Mask, procedure_rows: Mask) -> Mask:
+    found = procedure_rows[written.row]
+    rest = written.only(~found)
     # Where procedures are marked, a row that is not marked holds diagnoses.
     typed = diagnosis_rows[rest.row] | procedure_rows.any()
-    diagnoses = rest.only(~find_procedures(rest, typed))
-    if len(written) and not len(diagnoses):
-        raise written.error(
-            0,
-            "every code is a procedure (ICD-9, ICD-10-PCS or CPT), and none a diagnosis. Name the "
-            f"column of diagnoses with --set data.columns.codes=HEADER, or use {AS_GIVEN}.",
-        )
-    return diagnoses
+    found[~found] = find_procedures(rest, typed)
+    return found
 
 
 def _versions(

@@ -44,12 +44,20 @@ class Layout:
         Whether ``icdbench synth`` wrote all of them.
     raised
         The synthetic labels that were made more frequent.
+    further
+        The files that the cohort at hand reads as well, by role; None until they are looked for.
     """
 
     name: str
     files: Files
     synthetic: bool
     raised: list[str]
+    further: Files | None = None
+
+    @property
+    def all_files(self) -> Files:
+        """`files` and `further`."""
+        return self.files | (self.further or {})
 
     @cached_property
     def public(self) -> bool:

@@ -71,6 +71,13 @@ def find_mimic(layout: str, path: Path, below: Sequence[Path]) -> Files:
     return files
 
 
+def find_procedures(files: Files) -> Files:
+    """The table of procedures that is beside the diagnoses among `files`, if there is one."""
+    folder = files["diagnoses_icd"].parent
+    found = _named("procedures_icd", sorted(folder.iterdir()))
+    return {"procedures_icd": _choose(found, folder)} if found else {}
+
+
 def no_notes(path: Path, layouts: Sequence[str]) -> IncompleteError:
     """The error for a folder `path` that has only the tables of one of `layouts`."""
     missing = ", or ".join(_MISSING_NOTES[layout] for layout in layouts)

@@ -10,14 +10,18 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from icdbench.codes.whole_codes import procedure_rows
 from icdbench.datasets import texts
 from icdbench.datasets.admissions import admission_facts
 from icdbench.datasets.diagnoses import SYSTEMS
 from icdbench.datasets.filters import Funnel, Mask, filter_encounters, filter_notes
+from icdbench.datasets.further_files import with_further_files
 from icdbench.datasets.layouts import Layout, detect
+from icdbench.datasets.rare_codes import without_rare_codes
 from icdbench.datasets.reading import describe_reading
 from icdbench.datasets.settings import CohortSettings, DataSettings
-from icdbench.datasets.source import NO_ID, Source, ranks
+from icdbench.datasets.source import NO_ID, Source, Standing, ranks
+from icdbench.errors import InputError
 
 
 @dataclass(frozen=True, repr=False)  # the default repr would print notes and ids
@@ -37,6 +41,7 @@ class NoteSet:
         and ``ethnicity``. An unknown value is empty or NaN; age 90 means over 89.
     codes
         ``document``, ``code`` and ``version`` (9, 10, or 0 for plain labels), without repeats.
+        Where procedures are read, the column ``procedure`` tells them from diagnoses.
     funnel
         The notes and patients left after each step.
     facts
@@ -45,6 +50,8 @@ class NoteSet:
     reading
         One line on what was read, how it was joined and what was left out. It names files and
         columns, and holds no id or text.
+    standing
+        Under published splits, how the source compares with the published task.
     """
 
     text: pa.ChunkedArray
@@ -54,6 +61,7 @@ class NoteSet:
     funnel: list[dict[str, Any]]
     facts: dict[str, Any]
     reading: str
+    standing: Standing | None = None
 
 
 def load_cohort(path: Path | str | Layout, data: DataSettings, cohort: CohortSettings) -> NoteSet:
@@ -100,9 +108,15 @@ def _load(
     # Among labels that are not ICD codes, a row with none is a negative case, not an uncoded one.
     if not labelled or (layout.name == "table" and data.code_system == "none"):
         settings = settings.model_copy(update={"require_codes": "none"})
+    if labelled:
+        layout = with_further_files(layout, data, settings)
     reader = import_module(f"icdbench.datasets.readers.{layout.name}")
-    source: Source = reader.read(layout.files, data, settings, labelled)
+    source: Source = reader.read(layout.all_files, data, settings, labelled)
     texts.release_memory()
+    if labelled and settings.codes == "procedures":
+        source.codes = _procedures_alone(source.codes)
+    if labelled and settings.min_code_cases > 1:
+        source = without_rare_codes(source, settings.min_code_cases)
     funnel, counts = Funnel(source), dict(source.counts)
     eligible = filter_encounters(source, settings, funnel, counts)
     filter_notes(source, settings, funnel)
@@ -130,7 +144,12 @@ def _load(
     notes = source.notes[["note_id", "patient_id", "group"]].take(rows).reset_index(drop=True)
     notes["document"] = np.append(document, np.full(len(dropped), -1))
     text = texts.move(source.text, rows)
-    reading = describe_reading(layout, source, funnel.steps)
+    if source.standing:
+        lacking = sum(source.standing.listed.values()) - len(documents)
+        if settings.unit == "encounter" and lacking > 0:
+            counts["ids_in_the_splits_that_the_data_lacks"] = lacking
+            source.counts["ids_in_the_splits_that_the_data_lacks"] = lacking
+    reading = describe_reading(layout, source, funnel.steps, settings.codes if labelled else "")
 
     facts: dict[str, Any] = {"counts": counts}
     if source.has_encounters:
@@ -143,7 +162,14 @@ def _load(
         (notes, "patient_id"),
     ):
         table[name] = table[name].mask(table[name].str.startswith(NO_ID), "")
-    return NoteSet(text, notes, documents, codes, funnel.steps, facts, reading)
+    return NoteSet(text, notes, documents, codes, funnel.steps, facts, reading, source.standing)
+
+
+def _procedures_alone(codes: pd.DataFrame) -> pd.DataFrame:
+    is_procedure = procedure_rows(codes)
+    if not is_procedure.any():
+        raise InputError("The data has no procedure codes. Use --suite fullcode for its diagnoses.")
+    return codes[is_procedure]
 
 
 def _owners(
@@ -156,7 +182,7 @@ def _owners(
     codes = source.codes[eligible[source.codes["encounter"]]]
     if settings.require_codes in SYSTEMS:
         codes = codes[codes["version"] == SYSTEMS[settings.require_codes]]
-    codes = codes[["code", "version"]].assign(owner=owner[codes["encounter"]])
+    codes = codes.drop(columns="encounter").assign(owner=owner[codes["encounter"]])
     return owner[source.notes["encounter"]], codes.drop_duplicates()
 
 
@@ -199,6 +225,6 @@ def _documents(
 def _document_codes(codes: pd.DataFrame, owners: NDArray) -> pd.DataFrame:
     documents = pd.DataFrame({"document": np.arange(len(owners)), "owner": owners})
     codes = codes.astype({"code": "category"}).sort_values(["owner", "code", "version"])
-    joined = documents.merge(codes, on="owner")[["document", "code", "version"]]
+    joined = documents.merge(codes, on="owner").drop(columns="owner")
     code = joined["code"].cat
     return joined.assign(code=code.categories.astype("str").array.take(code.codes.to_numpy()))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from icdbench.codes.whole_codes import procedure_rows
 from icdbench.datasets.layouts import Layout
 from icdbench.datasets.source import Source
 
@@ -12,6 +13,7 @@ MOST_NAMES = 4
 LEFT_OUT = {
     "category": "of another category",
     "icd10_admissions": "of admissions not coded in ICD-10",
+    "listed": "of admissions that the splits do not list",
     "linked": "with no known patient or encounter",
     "age": "of patients under the age limit",
     "first_admission": "of later admissions",
@@ -23,7 +25,9 @@ LEFT_OUT = {
 }
 
 
-def describe_reading(layout: Layout, source: Source, funnel: Sequence[dict[str, Any]]) -> str:
+def describe_reading(
+    layout: Layout, source: Source, funnel: Sequence[dict[str, Any]], kinds: str
+) -> str:
     """The line for a cohort.
 
     Parameters
@@ -32,8 +36,13 @@ def describe_reading(layout: Layout, source: Source, funnel: Sequence[dict[str, 
         The files, and what their reader made of them.
     funnel
         The notes left after each step.
+    kinds
+        ``cohort.codes``; empty if no codes are wanted.
     """
     sentences = [source.reading or _published(layout, funnel[0]["notes"])]
+    if kinds == "both":
+        procedures = int(procedure_rows(source.codes).sum())
+        sentences.append(f"Took {counted(procedures, 'procedure')} beside the diagnoses.")
     left_out = []
     for before, step in pairwise(funnel):
         lost = before["notes"] - step["notes"]

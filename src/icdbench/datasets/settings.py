@@ -1,8 +1,8 @@
 """The ``data`` and ``cohort`` sections of a suite."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, SerializerFunctionWrapHandler, field_validator, model_serializer
 
 from icdbench.errors import unknown
 from icdbench.settings import Settings
@@ -27,7 +27,7 @@ COLUMNS = (
 
 
 class DataSettings(Settings):
-    """How to read a source. MIMIC's fixed layouts need none of this, and ignore it.
+    """How to read a source. MIMIC's fixed layouts need only `splits`, and ignore the rest.
 
     Attributes
     ----------
@@ -46,6 +46,9 @@ class DataSettings(Settings):
         How to read dates such as 01/02/2024. ``auto`` accepts those that have one reading.
     language
         Which of CodiEsp's texts to read.
+    splits
+        The folder of MIMIC's published splits; empty for data/splits. It is left out of JSON, and
+        so of a run's manifest and identity.
     """
 
     inherited: ClassVar[bool] = False
@@ -56,6 +59,11 @@ class DataSettings(Settings):
     ids: Literal["checked", "exact"] = "checked"
     date_order: Literal["auto", "dmy", "mdy", "ymd"] = "auto"
     language: Literal["en", "es"] = "en"
+    splits: str = ""
+
+    @model_serializer(mode="wrap", when_used="json")
+    def _without_the_path(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if key != "splits"}
 
     def header(self, name: str) -> str:
         """The header of the column `name`, which is not ``codes``; empty if there is none."""
@@ -111,6 +119,13 @@ class CohortSettings(Settings):
         notes, ``all`` every one.
     require_codes
         Drop documents that have no code (``any``), or none of one system.
+    codes
+        Which kinds of code are read.
+    min_code_cases
+        Leave out codes that fewer encounters have. Every encounter with a note counts, whatever
+        its split, and whether or not another filter drops it.
+    standard_splits
+        Take the documents and their splits from this published task.
     """
 
     unit: Literal["patient", "encounter", "note"] = "patient"
@@ -122,3 +137,8 @@ class CohortSettings(Settings):
     drop_duplicates: bool = False
     min_words: int = Field(0, ge=0, le=1000)
     require_codes: Literal["none", "any", "icd9", "icd10"] = "any"
+    codes: Literal["diagnoses", "procedures", "both"] = "diagnoses"
+    min_code_cases: int = Field(1, ge=1)
+    standard_splits: Literal[
+        "none", "codiesp", "mimic3-50", "mimic3-full", "mimic3-clean", "mimic4-icd9", "mimic4-icd10"
+    ] = "none"

@@ -20,6 +20,16 @@ OLDEST = 90  # stands for any age over 89
 NO_ID = "\x1e"  # begins what stands in for an id that the source lacks. It is never shown as one
 
 
+class Standing(NamedTuple):
+    """The documents that a published task has in each split, and where a source departs from it.
+
+    `departures` are sentences that may be shared.
+    """
+
+    listed: dict[str, int]
+    departures: list[str]
+
+
 @dataclass
 class Source:
     """A source's notes, encounters and codes, before the cohort's filters.
@@ -34,7 +44,7 @@ class Source:
     encounters
         ``encounter_id``, ``patient_id``, ``age``, ``sex``, ``ethnicity``; ``order``, as above.
     codes
-        ``encounter``, ``code``, ``version``.
+        ``encounter``, ``code``, ``version`` and, where procedures are read, ``procedure``.
     funnel
         The steps taken while reading.
     counts
@@ -44,6 +54,10 @@ class Source:
         False where each note stands for its own encounter.
     reading
         Sentences on what was read and how it was joined, if the layout's usual ones will not do.
+    passed_over
+        The encounters that have a note which was not kept, as no published split lists them.
+    standing
+        Under published splits, how the source compares with the published task.
     """
 
     text: list[pa.Array]
@@ -54,6 +68,8 @@ class Source:
     counts: dict[str, int] = field(default_factory=dict)
     has_encounters: bool = True
     reading: str = ""
+    passed_over: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+    standing: Standing | None = None
 
 
 def funnel_step(step: str, description: str, notes: int, patients: int) -> dict[str, Any]:

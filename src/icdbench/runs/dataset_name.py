@@ -53,6 +53,12 @@ def dataset_name(dataset: str, suite: Suite, layout: str) -> str:
     return "-".join(words)
 
 
+def apart_from_standard(name: str, dataset: str) -> str:
+    """The `name` of a run on `dataset` that is no published task, so that it passes for none."""
+    is_published = any(DATASETS[each].standard for each in (name, dataset) if each in DATASETS)
+    return f"nonstandard-{name}" if is_published else name
+
+
 def _scheme(labels: LabelSettings) -> str:
     if labels.scheme == "top":
         return f"top{labels.k}"

@@ -8,7 +8,7 @@ from icdbench.evaluation.scores import CV as CV
 from icdbench.evaluation.scores import Scores as Scores
 from icdbench.evaluation.scores import belongs as belongs
 from icdbench.registry import KINDS, registered
-from icdbench.runs.dataset_name import dataset_name
+from icdbench.runs.dataset_name import apart_from_standard, dataset_name
 from icdbench.suites.schema import Suite
 
 FORMAT = 2
@@ -73,6 +73,7 @@ class DataRecord(BaseModel):
     synthetic: bool
     files: dict[str, str]  # role → fingerprint
     raised: list[str] = []  # synthetic codes made more frequent than in the paper
+    standard: bool = False  # whether the run is the published task that `dataset` names
 
     @property
     def restricted(self) -> bool:
@@ -130,4 +131,6 @@ class Manifest(BaseModel):
         if self.shared_as:
             return self.shared_as
         name = dataset_name(self.data.dataset, self.suite, self.data.layout)
-        return f"synthetic-{name}" if self.data.synthetic else name
+        if self.data.synthetic:
+            return f"synthetic-{name}"
+        return name if self.data.standard else apart_from_standard(name, self.data.dataset)

@@ -16,6 +16,7 @@ from icdbench.runs.withholding import RareLabels
 
 # Shared as they are. A key that is not named in this file stays private.
 _TOTALS = ("documents", "patients", "notes", "ungrouped", "corpus", "merging", "embeddings")
+_STANDING = ("standard_task", "why_not_standard")
 _HISTOGRAMS = ("admissions_per_patient", "group_mismatches")
 
 Table = dict[str, Any]
@@ -38,7 +39,7 @@ def shareable_summary(summary: Table, manifest: Manifest, rare: RareLabels) -> T
     cohorts = dict(summary["cohorts"])
     transfer = cohorts.pop("transfer", None)
     if manifest.data.restricted:
-        shared = {key: summary[key] for key in _TOTALS if key in summary}
+        shared = {key: summary[key] for key in _TOTALS + _STANDING if key in summary}
         shared["funnel"] = _funnel(summary["funnel"])
         shared["facts"] = {
             name: _with_pooled_tail(summary["facts"][name], summary["patients"])

@@ -30,7 +30,9 @@ def prepare(
     patients, patient_names = pd.factorize(data.documents["group"], sort=True)
     group_of_patient = join_groups_with_copies(data, patients)
     groups = group_of_patient[patients]
-    given = keep_copies_apart(data.documents["split"].to_numpy(), patients, groups, evaluation)
+    given = data.documents["split"].to_numpy()
+    if data.standing is None:  # published splits stay as they are, or results would not compare
+        given = keep_copies_apart(given, patients, groups, evaluation)
     joined = np.bincount(group_of_patient)
     counts = {
         "patients_grouped_for_sharing_notes": int(joined[joined > 1].sum()),
@@ -49,7 +51,9 @@ def prepare(
     training = np.unique(np.concatenate([part.train for part in whole_cohort]))
 
     names = choose_labels(data.codes, training, labels)
-    truths = [label_matrix(each.codes, len(each.documents), names, labels) for each in note_sets]
+    truths = [
+        label_matrix(each.codes, len(each.documents), names, labels).toarray() for each in note_sets
+    ]
     for each, which in zip(note_sets, ("codes", "transfer_codes"), strict=False):
         counts[f"{which}_with_no_equivalent_in_the_labels_version"] = unmapped(
             each.codes, names, labels

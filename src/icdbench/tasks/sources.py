@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from icdbench.datasets.catalogue import DATASETS
+from icdbench.datasets.further_files import with_further_files
 from icdbench.datasets.layouts import Layout
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.engine.cache import Cache
@@ -55,13 +56,15 @@ def _plan_source(
 ) -> SourceSteps:
     files: reading.UserFiles | Step
     if isinstance(source, Layout):
-        known = {role: input_file(path, cache).key for role, path in source.files.items()}
+        source = with_further_files(source, data, cohort)
+        known = {role: input_file(path, cache).key for role, path in source.all_files.items()}
         files = reading.UserFiles(
             source, fingerprint([known, source.name, source.synthetic, source.release])
         )
         megabytes = sum(path.stat().st_size for path in source.files.values()) / 1e6
         cost = Cost(megabytes / 60, megabytes)
     else:
+        data = data.model_copy(update={"splits": ""})  # no list names a synthetic admission
         kind, known, cost = DATASETS[dataset].synthetic, {}, Cost(1)
         files = Step("generate synthetic data", reading.generate, cost, kind=kind, size=source)
     return SourceSteps(

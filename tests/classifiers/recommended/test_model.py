@@ -47,7 +47,9 @@ def fitted():
 def test_beats_balanced_logistic_regression_on_codiesp_and_is_calibrated(codiesp):
     cohort = load_cohort(codiesp, DataSettings(), CohortSettings(unit="note"))
     texts = np.array(cohort.text.to_pylist(), object)
-    Y = label_matrix(cohort.codes, len(texts), list(GROUPS), LabelSettings(scheme="groups"))
+    Y = label_matrix(
+        cohort.codes, len(texts), list(GROUPS), LabelSettings(scheme="groups")
+    ).toarray()
     groups = cohort.documents["group"].to_numpy()
     train, test = next(GroupKFold(3).split(Y, groups=groups))
     ours = Recommended(list(GROUPS)).fit(texts[train], Y[train], groups[train])

@@ -7,54 +7,98 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from icdbench.datasets.codiesp_files import SPLITS, TEXT_FOLDERS, CodiEspFolder, open_codiesp
+from icdbench.datasets.codiesp_files import (
+    SPLITS,
+    TEXT_FOLDERS,
+    CodiEspFolder,
+    is_unchanged,
+    open_codiesp,
+)
 from icdbench.datasets.columns import ROW
-from icdbench.datasets.diagnoses import read_codes
+from icdbench.datasets.diagnoses import read_codes, read_procedures
 from icdbench.datasets.file_names import Files
 from icdbench.datasets.formats.common import TEXT
 from icdbench.datasets.settings import CohortSettings, DataSettings
-from icdbench.datasets.source import Source, funnel_step, positions
+from icdbench.datasets.source import Source, Standing, funnel_step, positions
 from icdbench.datasets.tables import Sheet
 from icdbench.errors import InputError
+
+_STANDARD_NAMES = {"train": "train", "dev": "validation", "test": "test"}
+_KINDS = {"diagnoses": "D", "procedures": "P", "both": "DP"}  # the letters that end a list's name
 
 
 def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: bool) -> Source:
     """Read the cases of train, dev and, if it is there, test, in ``data.language``."""
+    kinds = _KINDS[cohort.codes] if labelled else "D"
+    is_standard = labelled and cohort.standard_splits == "codiesp"
+    names = _STANDARD_NAMES if is_standard else {"test": "test"}
     with open_codiesp(files) as corpus:
-        return _read(corpus, data.language, labelled)
+        splits = ["train", "dev"]
+        if any(f"test/test{kind}.tsv" in corpus.names for kind in f"D{kinds}"):
+            splits.append("test")
+        texts: list[str] = []
+        cases, codes = [], []
+        counts = Counter(malformed_codes=0)
+        for split in splits:
+            folder = f"{split}/{TEXT_FOLDERS[data.language]}"
+            found = corpus.texts(folder)
+            case = pd.Series([path.stem for path in found], dtype="str")
+            for kind in kinds:
+                listed = _codes(
+                    corpus, f"{split}/{split}{kind}.tsv", folder, case, labelled, counts
+                )
+                if "P" in kinds:
+                    listed["procedure"] = kind == "P"
+                codes.append(listed.assign(encounter=listed["encounter"] + len(texts)))
+            cases.append(pd.DataFrame({"note_id": case, "split": names.get(split, "")}))
+            texts += [_text(corpus, str(path)) for path in found]
+        source = _source(texts, pd.concat(cases, ignore_index=True), pd.concat(codes), dict(counts))
+        if is_standard:
+            source.standing = _standing(corpus, splits, kinds, data.language)
+    return source
 
 
-def _read(corpus: CodiEspFolder, language: str, labelled: bool) -> Source:
-    def read_text(name: str) -> str:
-        try:
-            return corpus.read_bytes(name).decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise InputError(f"CodiEsp's {name} is not UTF-8. Download it again.") from None
+def _text(corpus: CodiEspFolder, name: str) -> str:
+    try:
+        return corpus.read_bytes(name).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"CodiEsp's {name} is not UTF-8. Download it again.") from None
 
-    texts: list[str] = []
-    cases, codes = [], []
-    counts = Counter(malformed_codes=0)
-    for split in SPLITS:
-        listing = f"{split}/{split}D.tsv"
-        if listing not in corpus.names:
-            if split == "test":
-                continue
-            raise InputError(f"CodiEsp's {listing} is missing. Download the corpus again.")
-        folder = f"{split}/{TEXT_FOLDERS[language]}"
-        found = corpus.texts(folder)
-        case = pd.Series([path.stem for path in found], dtype="str")
 
-        sheet = _listing(Path(listing), read_text(listing))
-        if labelled and not len(sheet):
-            raise InputError(f"CodiEsp's {listing} is empty. Download the corpus again.")
-        row = positions(sheet["case"], case)
-        sheet.refuse(row < 0, "case", f"the case has no text in {folder}. Download it again.")
-        listed, code_counts = read_codes(sheet, "code", "icd10", skip_malformed=True)
-        codes.append(listed.assign(encounter=len(texts) + row[listed.pop("row")]))
+def _codes(
+    corpus: CodiEspFolder,
+    listing: str,
+    folder: str,
+    cases: pd.Series,
+    labelled: bool,
+    counts: Counter[str],
+) -> pd.DataFrame:
+    """The codes of a `listing`, by their place among the `cases` of a `folder`."""
+    if listing not in corpus.names:
+        raise InputError(f"CodiEsp's {listing} is missing. Download the corpus again.")
+    sheet = _listing(Path(listing), _text(corpus, listing))
+    if labelled and not len(sheet):
+        raise InputError(f"CodiEsp's {listing} is empty. Download the corpus again.")
+    row = positions(sheet["case"], cases)
+    sheet.refuse(row < 0, "case", f"the case has no text in {folder}. Download it again.")
+    if listing.endswith("P.tsv"):
+        codes = read_procedures(sheet, "code", "icd10", published=True)
+    else:
+        codes, code_counts = read_codes(sheet, "code", "icd10", skip_malformed=True)
         counts.update(code_counts)
-        cases.append(pd.DataFrame({"note_id": case, "split": "test" if split == "test" else ""}))
-        texts += [read_text(str(path)) for path in found]
-    return _source(texts, pd.concat(cases, ignore_index=True), pd.concat(codes), dict(counts))
+    return codes.drop(columns="row").assign(encounter=row[codes["row"]])
+
+
+def _standing(corpus: CodiEspFolder, splits: list[str], kinds: str, language: str) -> Standing:
+    parts = []
+    for split in splits:
+        parts.append(f"{split}/{TEXT_FOLDERS[language]}")
+        parts += [f"{split}/{split}{kind}.tsv" for kind in kinds]
+    changed = [part for part in parts if not is_unchanged(corpus, part)]
+    return Standing(
+        {_STANDARD_NAMES[split]: SPLITS[split] for split in splits},
+        [f"CodiEsp's {part} is not as published." for part in changed],
+    )
 
 
 def _listing(path: Path, text: str) -> Sheet:

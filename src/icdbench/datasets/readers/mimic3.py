@@ -1,14 +1,16 @@
 """MIMIC-III, as PhysioNet ships it."""
 
+import numpy as np
 import pandas as pd
 
 from icdbench.datasets import cells
 from icdbench.datasets.columns import Columns
 from icdbench.datasets.dates import times
 from icdbench.datasets.file_names import Files
+from icdbench.datasets.listed_admissions import find_listed
 from icdbench.datasets.readers import mimic
 from icdbench.datasets.settings import CohortSettings, DataSettings
-from icdbench.datasets.source import Source, in_category, ranks, stream_notes
+from icdbench.datasets.source import Source, in_category, ranks
 from icdbench.datasets.tables import read_sheet
 
 
@@ -16,27 +18,28 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     """Read the notes of ``cohort.category``. The layout is fixed, so `data` is not used."""
     # The small tables come first, so that a fault in one shows before the long read.
     encounters = _encounters(files)
-    codes, counts = mimic.read_diagnoses(
-        files["diagnoses_icd"], ["icd9_code"], "icd9", encounters, labelled
-    )
+    listed = find_listed(files, cohort.standard_splits, encounters)
+    codes, counts = mimic.read_admission_codes(files, ["icd9_code"], "icd9", encounters, labelled)
 
     columns = Columns.named(
         ["row_id", *mimic.KEYS, "chartdate", "category", "text"],
         ["charttime", "storetime", "iserror"],
     )
     selections = [in_category(cohort.category)] if cohort.category else []
-    sheet, text, funnel = stream_notes(files["notes"], columns, "utf-8", "subject_id", selections)
-    if not funnel[0]["notes"]:
-        raise mimic.no_notes(files["notes"])
+    sheet, text, funnel = mimic.read_notes(files, columns, selections, listed)
 
     note_id = cells.ids(sheet, "row_id")
     charted = times(sheet, "charttime").fillna(times(sheet, "chartdate"))
+    order = ranks(charted, times(sheet, "storetime"), note_id.str.len(), note_id)
+    if cohort.standard_splits != "none":  # the published tasks join addenda in the file's order
+        order = np.arange(len(sheet))
     notes = mimic.link_notes(sheet, encounters).assign(
         note_id=note_id,
-        order=ranks(charted, times(sheet, "storetime"), note_id.str.len(), note_id),
+        order=order,
         error=sheet["iserror"].isin(["1", "1.0"]),
     )
-    return Source(text, notes, encounters, codes, funnel, counts)
+    source = Source(text, notes, encounters, codes, funnel, counts)
+    return listed.applied_to(source) if listed else source
 
 
 def _encounters(files: Files) -> pd.DataFrame:

@@ -8,9 +8,10 @@ from icdbench.datasets import cells
 from icdbench.datasets.columns import Columns
 from icdbench.datasets.dates import times
 from icdbench.datasets.file_names import Files
+from icdbench.datasets.listed_admissions import find_listed
 from icdbench.datasets.readers import mimic
 from icdbench.datasets.settings import CohortSettings, DataSettings
-from icdbench.datasets.source import Selection, Source, ranks, stream_notes
+from icdbench.datasets.source import Selection, Source, ranks
 from icdbench.datasets.tables import read_sheet
 from icdbench.errors import InputError
 
@@ -25,15 +26,16 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
             "has no nursing notes. Use --dataset mimic4-groups."
         )
     encounters = _encounters(files)
-    codes, counts = mimic.read_diagnoses(
-        files["diagnoses_icd"], ["icd_code", "icd_version"], "auto", encounters, labelled
+    listed = find_listed(files, cohort.standard_splits, encounters)
+    codes, counts = mimic.read_admission_codes(
+        files, ["icd_code", "icd_version"], "auto", encounters, labelled
     )
 
     columns = Columns.named(["note_id", *mimic.KEYS, "text"], ["charttime", "storetime"])
-    selections = [_icd10_only(encounters, codes)] if cohort.require_codes == "icd10" else []
-    sheet, text, funnel = stream_notes(files["notes"], columns, "utf-8", "subject_id", selections)
-    if not funnel[0]["notes"]:
-        raise mimic.no_notes(files["notes"])
+    selections = []
+    if cohort.require_codes == "icd10" and not listed:
+        selections.append(_icd10_only(encounters, codes))
+    sheet, text, funnel = mimic.read_notes(files, columns, selections, listed)
 
     note_id = sheet["note_id"]
     notes = mimic.link_notes(sheet, encounters).assign(
@@ -41,7 +43,8 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
         order=ranks(times(sheet, "charttime"), times(sheet, "storetime"), note_id),
         error=False,
     )
-    return Source(text, notes, encounters, codes, funnel, counts)
+    source = Source(text, notes, encounters, codes, funnel, counts)
+    return listed.applied_to(source) if listed else source
 
 
 def _encounters(files: Files) -> pd.DataFrame:

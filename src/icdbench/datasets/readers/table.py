@@ -69,7 +69,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     refuse_cut_notes(sheet, text)
     refuse_cut_table(sheet)
 
-    found = read_table_codes(sheets[-1], data) if labelled else None
+    found = read_table_codes(sheets[-1], data, cohort.codes != "diagnoses") if labelled else None
     code_columns = found.columns if found else possible_code_columns(sheet, data)
     notes = _notes(sheet, text, code_columns if diagnoses is None else [], data, cohort, labelled)
     is_first = (notes["first_row"] == np.arange(len(notes))).to_numpy()

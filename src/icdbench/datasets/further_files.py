@@ -1,0 +1,55 @@
+"""The files that only some cohorts read: procedures, and published splits."""
+
+from dataclasses import replace
+
+from icdbench.datasets import codiesp_files, mimic_files
+from icdbench.datasets.catalogue import SOURCES
+from icdbench.datasets.file_names import Files
+from icdbench.datasets.layouts import Layout
+from icdbench.datasets.settings import CohortSettings, DataSettings
+from icdbench.datasets.split_files import LISTS, find_split_files
+from icdbench.errors import InputError
+
+
+def with_further_files(layout: Layout, data: DataSettings, cohort: CohortSettings) -> Layout:
+    """The `layout`, with the further files that `cohort` needs. `data` says where splits are.
+
+    Raises
+    ------
+    InputError
+        If one is missing. No note has been read by then.
+    """
+    if layout.further is not None:
+        return layout
+    return replace(layout, further=_splits(layout, data, cohort) | _procedures(layout, cohort))
+
+
+def _splits(layout: Layout, data: DataSettings, cohort: CohortSettings) -> Files:
+    name = cohort.standard_splits
+    # The published lists name no synthetic admission.
+    if name not in LISTS or (layout.synthetic and not data.splits):
+        return {}
+    if LISTS[name].layout != layout.name:
+        raise InputError(
+            f"The splits of {name} list admissions of {SOURCES[LISTS[name].layout].name}, and "
+            f"these files are those of {SOURCES[layout.name].name}. Use --suite fullcode, which "
+            "runs on any source."
+        )
+    return find_split_files(name, data.splits)
+
+
+def _procedures(layout: Layout, cohort: CohortSettings) -> Files:
+    if cohort.codes == "diagnoses" or layout.name == "table":
+        return {}
+    if layout.name == "codiesp":
+        return codiesp_files.find_procedures(layout.files)
+    found = mimic_files.find_procedures(layout.files)
+    is_standard = cohort.standard_splits in LISTS and not layout.synthetic
+    if not found and (is_standard or cohort.codes == "procedures"):
+        diagnoses = layout.files["diagnoses_icd"]
+        raise InputError(
+            f"This task's labels include procedures, and there is no procedures_icd.csv.gz beside "
+            f"{diagnoses}. Download it from the same release. For diagnoses alone, which is "
+            "another task, use --set cohort.codes=diagnoses."
+        )
+    return found
