@@ -34,3 +34,9 @@ def icdbench(*arguments, status=0, cwd=None, **environment):
 def shareable_bytes(folder):
     names = ("results.csv", "intervals.csv", "summary.json", "manifest.json")
     return {name: (folder / name).read_bytes() for name in names}
+
+
+def steps_of(classifier):
+    """The steps that one more classifier on term weights needs."""
+    model = f"term-weighting + {classifier}"
+    return {f"fit: {model}", f"score: {model}", "metrics and intervals"}

@@ -45,7 +45,7 @@ def test_a_patients_own_codes_never_reach_their_scores(run_audit, tmp_path):
 
 
 def test_another_cut_refits_nothing_and_keeps_the_order(run_audit, audited, folder, monkeypatch):
-    monkeypatch.setattr(Recommended, "fit", lambda *_: pytest.fail("refitted"))
+    monkeypatch.setattr(Recommended, "fit", lambda *_, **__: pytest.fail("refitted"))
     sure = run_audit(folder, top=None, min_score=0.5).rows
     assert 0 < len(sure) < len(audited.rows)
     assert list(sure["item"]) == list(audited.rows.query("score >= 0.5")["item"])

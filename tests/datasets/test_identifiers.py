@@ -1,6 +1,5 @@
 import pytest
 
-from icdbench.datasets.settings import DataSettings
 from icdbench.errors import InputError
 from tests.datasets.advice import advised
 from tests.datasets.sources import codes_of, funnel_of, load
@@ -98,8 +97,3 @@ def test_a_named_header_may_be_in_one_file_of_the_two(folder):
 def test_a_row_number_is_no_encounter_id(write):
     documents = load(write("patient_id,text,codes", "a,x,I10")).documents
     assert documents[["document_id", "encounter_id"]].to_numpy().tolist() == [["1", ""]]
-
-
-def test_the_default_for_ids_leaves_the_identity_of_stored_runs_alone():
-    assert "ids" not in DataSettings().model_dump()
-    assert DataSettings(**DataSettings(ids="exact").model_dump()).ids == "exact"

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from icdbench.codes.labels import ungrouped
-from icdbench.datasets.demographics import describe
+from icdbench.datasets.demographics import age_band, describe
 from icdbench.datasets.formats.delimited import BLOCK_BYTES
 from icdbench.errors import InputError
 from tests.datasets.sources import (
@@ -163,7 +163,7 @@ def test_pitfall_shifted_birth_dates(tmp_path):
     write_mimic3(tmp_path, [note(1, 10, "frail")], patients=[(1, "F", "1804-06-01 00:00:00")])
     documents = load(tmp_path, NURSING).documents
     assert documents["age"].tolist() == [90]
-    assert list(describe(documents)["age"]) == ["over 89"]
+    assert age_band(documents["age"].item()) == "over 89"
 
 
 def test_pitfall_a_code_listed_twice(tmp_path):

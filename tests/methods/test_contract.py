@@ -179,12 +179,14 @@ def test_training_rows_are_scored_only_for_an_ensemble_that_learns(run, monkeypa
 
     monkeypatch.setattr(calling, "ROWS_AT_ONCE", 25)
     assert not start("stacking").problems
-    blocks = [int(call.split()[1]) for call in logged()]  # and no fit
+    calls = logged()
+    assert "fit" not in calls
+    blocks = [int(call.split()[1]) for call in calls]
     assert (sum(blocks), max(blocks)) == (2 * documents, 25)
 
 
 def test_a_typo_costs_one_fit_on_made_up_notes(run):
-    with pytest.raises(InputError, match=r"AttributeError at test_contract.py, line \d+.*rat_"):
+    with pytest.raises(InputError, match=r"AttributeError at predict_proba\(\), line \d+.*rat_"):
         run(classifiers={"typo": Typo()})
     assert logged() == ["fit"]
 

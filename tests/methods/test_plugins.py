@@ -6,6 +6,7 @@ import pytest
 from icdbench import load, registry
 from icdbench.errors import InputError
 from tests import commands
+from tests.commands import steps_of
 
 MODEL = """
 import os, signal
@@ -73,7 +74,7 @@ def test_pitfall_editing_a_plugin_recomputes_that_model_and_only_that(run, compu
     computed(run(classifiers=["logreg", "mine:Mine"]))
     Path(edited).write_text(Path(edited).read_text() + "# edited\n")
     steps = set(computed(run(classifiers=["logreg", "mine:Mine"])))
-    assert steps == {"fit: term-weighting + mine:Mine", "metrics and intervals"}
+    assert steps == steps_of("mine:Mine")
 
 
 def test_a_suite_that_extends_another_runs_only_its_new_cells(run, computed, tmp_path):
@@ -84,7 +85,7 @@ def test_a_suite_that_extends_another_runs_only_its_new_cells(run, computed, tmp
         'extends = "paper2019"\n[classifier.nb]\nuse = "nb.py:NB"\nalpha = 0.5'
     )
     done = run("suite/more.toml", classifiers=["logreg", "nb"])
-    assert set(computed(done)) == {"fit: term-weighting + nb", "metrics and intervals"}
+    assert set(computed(done)) == steps_of("nb")
     assert done.records[done.cells[1]].parameters["classifier"]["alpha"] == 0.5
 
 
@@ -119,7 +120,7 @@ def test_an_entry_point_registers_a_name(run, tmp_path, monkeypatch):
     ("models", "message"),
     [
         ({"classifiers": ["mine:Mute"]}, "has no method predict"),
-        ({"classifiers": ["mine:Short"]}, "breaks the contract.*shape"),
+        ({"classifiers": ["mine:Short"]}, "cannot be used.*shape"),
         ({"embeddings": ["mine:Ragged"]}, "one row for each"),
         ({"classifiers": ["mine:Mien"]}, "Did you mean 'Mine'"),
         ({"classifiers": ["absent:Model"]}, "Cannot find 'absent'"),

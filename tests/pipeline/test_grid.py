@@ -54,7 +54,7 @@ def test_a_second_run_trains_nothing_and_a_new_model_only_itself(run, computed):
     assert more.path == first.path
     assert {cell.classifier for cell in more.cells} == {"logreg", "mlp", "svm", "voting"}
     assert set(more.results["classifier"]) == {"logreg", "mlp", "svm", "voting"}
-    assert set(computed(more)) == {"fit: term-weighting + voting", "metrics and intervals"}
+    assert set(computed(more)) == commands.steps_of("voting")
 
 
 def test_the_whole_grid_is_the_same_bytes_whatever_the_jobs_and_hash_seed(tmp_path):

@@ -80,7 +80,7 @@ def test_logreg_is_scikit_learns_on_all_the_data_with_the_searched_setting(run, 
 
 def test_recommended_is_on_offer_and_survives_storing(run, new):
     notes, truth = training_notes()
-    expected = Recommended(list(WORDS)).fit(notes["text"], truth).predict_proba(NEW)
+    expected = Recommended(list(WORDS)).fit(notes["text"], truth, run.groups).predict_proba(NEW)
     result = score_notes(run, new, model="recommended")
     np.testing.assert_allclose(result.scores[list(WORDS)], expected, atol=1e-6)
     assert result.remarks == ["The run has not evaluated this model."]

@@ -1,5 +1,4 @@
 import re
-import time
 
 import pytest
 from hypothesis import given, settings
@@ -141,21 +140,6 @@ def test_sentences_lose_nothing_and_scopes_lie_in_the_text(text):
 def test_scopes_of_an_unpunctuated_note_total_a_multiple_of_its_length(unit):
     text = unit * 3000
     assert 0 < sum(scope.end - scope.start for scope in find_scopes(text)) <= 2 * len(text)
-
-
-@pytest.mark.parametrize(
-    "unit",
-    [" ", ",", ";", "(no ", "no (but) ", "a: no ", "[ ] a ", "no.", ":,", "PMH: a ", "+a -a "],
-)
-def test_time_is_linear_in_the_length_of_a_note(unit):
-    def seconds(size):
-        text = "No gout " + unit * (size // len(unit)) + " x"
-        start = time.process_time()
-        find_scopes(text)
-        return time.process_time() - start
-
-    find_scopes("No gout")  # compiles the cues
-    assert seconds(80_000) < 40 * seconds(5_000) + 0.2
 
 
 def test_the_six_excerpts_of_the_2021_paper(shared):

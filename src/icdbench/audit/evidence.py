@@ -24,7 +24,7 @@ def weigh_flags(fit: Fit, task: Task, features: Features, seed: int) -> np.ndarr
         texts = [features.X[row] for row in train]
         flags = [evidence.flags for evidence in _evidence(model, texts, pairs)]
         rows, labels = pairs.T
-        recorded = task.truth[train[rows], labels]
+        recorded = task.truth[train[rows]].toarray()[np.arange(len(rows)), labels]
         return learn_weights(model.held_out_proba_[rows, labels], flags, recorded)
 
 

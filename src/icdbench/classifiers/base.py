@@ -27,11 +27,15 @@ def _canonical(X: Any) -> Any:
     return X
 
 
+def varying_labels(Y: np.ndarray) -> np.ndarray:
+    """Which columns of a boolean matrix hold both values."""
+    return (Y[0] != Y).any(axis=0)
+
+
 class MultilabelClassifier(Checked, ClassifierMixin, BaseEstimator):
     """Fits a 0/1 matrix with a column per label, or a 1-D target with two classes."""
 
     _threshold = 0.5
-    _fewest_features = 1
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """Which of the documents × labels `scores` are predicted."""
@@ -43,7 +47,7 @@ class MultilabelClassifier(Checked, ClassifierMixin, BaseEstimator):
         """The checked matrix, its training rows, and their labels as booleans."""
         self._check_settings()
         if rows is None:
-            X, y = validate_data(self, X, y, multi_output=True, **self._accepted())
+            X, y = validate_data(self, X, y, multi_output=True, **_MATRIX)
             X, rows = _canonical(X), np.arange(X.shape[0])
         else:  # the whole matrix, which the run has checked
             self.n_features_in_ = X.shape[1]
@@ -53,21 +57,19 @@ class MultilabelClassifier(Checked, ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if rows is not None:
             return X, rows
-        X = _canonical(validate_data(self, X, reset=False, **self._accepted()))
+        X = _canonical(validate_data(self, X, reset=False, **_MATRIX))
         return X, np.arange(X.shape[0])
 
-    def _accepted(self) -> dict[str, Any]:
-        return _MATRIX | {"ensure_min_features": self._fewest_features}
-
     def _label_matrix(self, y: Any) -> np.ndarray:
-        y = y.toarray() if sparse.issparse(y) else np.asarray(y)
+        y = y if sparse.issparse(y) else np.asarray(y)
         self.multilabel_ = y.ndim == 2
         self.label_dtype_ = y.dtype
         if self.multilabel_:
-            if not ((y == 0) | (y == 1)).all():
+            values = y.data if sparse.issparse(y) else y
+            if not ((values == 0) | (values == 1)).all():
                 raise InputError("A label matrix may hold only 0 and 1: one column per label.")
             self.classes_ = np.arange(y.shape[1])
-            return y.astype(bool)
+            return y.astype(bool).toarray() if sparse.issparse(y) else y.astype(bool)
         check_classification_targets(y)
         self.classes_ = np.unique(y)
         if len(self.classes_) > 2:
@@ -81,7 +83,7 @@ class MultilabelClassifier(Checked, ClassifierMixin, BaseEstimator):
     def _as_predictions(self, scores: np.ndarray) -> np.ndarray:
         positive = self.decide(scores)
         if self.multilabel_:
-            return positive.astype(self.label_dtype_)
+            return positive.astype(getattr(self, "label_dtype_", int))  # a stored model has none
         return np.where(positive[:, 0], self.classes_[-1], self.classes_[0])
 
     def _as_probabilities(self, positive: np.ndarray) -> np.ndarray:
@@ -117,6 +119,8 @@ class PlainClassifier(MultilabelClassifier):
         """The predicted labels of each row of X, in the form that ``fit`` was given."""
         X, _ = self._query_data(X)
         return self._as_predictions(self._probabilities(X))
+
+    decide = MultilabelClassifier.decide  # which speaks for this `predict`
 
     def _fit(self, X: Any, Y: np.ndarray) -> None:
         raise NotImplementedError

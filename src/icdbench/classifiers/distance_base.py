@@ -35,6 +35,8 @@ class DistanceClassifier(MultilabelClassifier):
         """The predicted labels, in the form that ``fit`` was given. Parameters are as there."""
         return self._as_predictions(self._score_rows(X, rows, distances))
 
+    decide = MultilabelClassifier.decide  # which speaks for this `predict`
+
     def _score_rows(
         self, X: Any, rows: np.ndarray | None, distances: Distances | None
     ) -> np.ndarray:

@@ -54,6 +54,8 @@ class _Ensemble(MultilabelClassifier):
         """The predicted labels, in the form that `fit` was given. Parameters are as there."""
         return self._as_predictions(self._combine(votes or self._votes(X)))
 
+    decide = MultilabelClassifier.decide  # which speaks for this `predict`
+
     def contract(self) -> Contract:
         """What it needs from a run."""
         return Contract(members=() if self.members else USUAL_MEMBERS)

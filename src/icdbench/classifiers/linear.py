@@ -48,7 +48,7 @@ class LogisticOvR(MultilabelClassifier):
 
     def contract(self) -> Contract:
         """What it needs from a run."""
-        return Contract(rows=True)
+        return Contract(rows=True, sparse_labels=True)
 
     def cost(self, workload: Workload) -> Cost:
         """A forecast for a `workload`."""
@@ -107,6 +107,8 @@ class LogisticOvR(MultilabelClassifier):
     def predict(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
         """The predicted labels of X or of ``X[rows]``, in the form that `fit` was given."""
         return self._as_predictions(expit(self._margins(X, rows)))
+
+    decide = MultilabelClassifier.decide  # which speaks for this `predict`
 
     def save_state(self) -> dict[str, Any]:
         """What scoring needs."""

@@ -14,15 +14,13 @@ from icdbench.methods.costs import Workload
 class Majority(PlainClassifier):
     """Scores each label by its training prevalence, and predicts it where that is over a half."""
 
-    _fewest_features = 0
-
     def contract(self) -> Contract:
         """What it needs from a run."""
-        return Contract(input="nothing")
+        return Contract(input="nothing", sparse_labels=True)
 
     def cost(self, workload: Workload) -> Cost:
         """A forecast for a `workload`."""
-        return Cost(0.02 + workload.fitted * 1e-5)
+        return Cost(0.02 + workload.fitted * 1e-5, workload.fitted * workload.labels / 1e6)
 
     def _fit(self, X: Any, Y: np.ndarray) -> None:
         self.prevalence_ = Y.mean(axis=0)

@@ -6,11 +6,10 @@ import numpy as np
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
-from icdbench.classifiers.base import PlainClassifier
+from icdbench.classifiers.base import PlainClassifier, varying_labels
 from icdbench.classifiers.network import Network
 from icdbench.classifiers.products import select_rows
 from icdbench.engine.step import Cost
-from icdbench.methods.calling import varying_labels
 from icdbench.methods.contract import Contract
 from icdbench.methods.costs import Workload
 

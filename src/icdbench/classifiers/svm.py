@@ -7,11 +7,11 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.svm import SVC
 
+from icdbench.classifiers.base import varying_labels
 from icdbench.classifiers.distance_base import DistanceClassifier
 from icdbench.classifiers.distances import Distances
 from icdbench.engine.step import Cost
 from icdbench.errors import unknown
-from icdbench.methods.calling import varying_labels
 from icdbench.methods.contract import Contract
 from icdbench.methods.costs import Workload
 

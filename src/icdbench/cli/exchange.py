@@ -28,7 +28,7 @@ def add(
     scores: Annotated[str, Argument(help="CSV or Parquet: document_id, and a column per label.")],
     run: o.RunOption = None,
     threshold: Annotated[
-        float | None, Option(help="Predict a label above this score. By default, 0.5.")
+        float | None, Option(help="Predict a label above this score. By default, it is tuned.")
     ] = None,
     replace: Annotated[bool, Option("--replace", help="Replace a model of this name.")] = False,
     encoding: o.Encoding = "utf-8",

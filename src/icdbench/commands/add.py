@@ -13,7 +13,8 @@ from icdbench.commands.score_files import ID, read_scores
 from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.progress import console
 from icdbench.errors import InputError
-from icdbench.evaluation.answer_key import AnswerKey
+from icdbench.evaluation.thresholds import apply_thresholds, tune_thresholds
+from icdbench.methods.precision import is_large
 from icdbench.runs.folder import CellResult, locked, write_cells
 from icdbench.runs.records import OUTSIDE, Cell, CellRecord, Scores
 from icdbench.runs.run import Run
@@ -41,7 +42,8 @@ def add(
     run : Run or path, optional
         By default, the latest.
     threshold : float, optional
-        A label is predicted above it. By default 0.5, for scores from 0 to 1.
+        A label is predicted above it. By default it is tuned as for the run's other models; in the
+        two papers' suites it is 0.5, for scores from 0 to 1.
     replace : bool
         Replace an added model of this name.
     encoding : str
@@ -58,42 +60,53 @@ def add(
     if cell in run.records and not replace:
         raise InputError(f"The run already has '{name}'. Choose another name, or pass --replace.")
 
-    splits = _by_split(run, scores, threshold, as_encoding(encoding))
-    key = AnswerKey(run.truth, run.groups, run.labels, run.suite.empty_column)
-    outcome = key.outcome(splits, run.suite.stats.draws, run.suite.seed)
-    titles = {"aggregation": "Outside", "embedding": "Outside", "classifier": name}
-    record = CellRecord(cell=cell, key=fingerprint([name, splits]), titles=titles)
-    with locked(run.path):
-        result = CellResult(record, splits, outcome.results, outcome.intervals)
-        write_cells(run.path, load(run).manifest, [result])
+    _store(run, cell, _by_split(run, scores, threshold, as_encoding(encoding)), threshold)
     updated = load(run)
     if with_report:
         refresh_report(updated)
     return updated
 
 
+def _store(run: Run, cell: Cell, splits: dict[str, Scores], threshold: float | None) -> None:
+    thresholds = {}
+    if threshold is None and run.suite.evaluation.thresholds == "tuned":
+        thresholds = tune_thresholds(run.sparse_truth, run.groups, splits)
+        splits = apply_thresholds(splits, thresholds, run.groups)
+    outcome = run.answer_key().outcome(splits, run.suite.stats.draws, run.suite.seed)
+    record = CellRecord(
+        cell=cell,
+        key=fingerprint([cell.classifier, splits]),
+        titles={"aggregation": "Outside", "embedding": "Outside", "classifier": cell.classifier},
+        thresholds=thresholds,
+    )
+    with locked(run.path):
+        result = CellResult(record, splits, outcome.results, outcome.intervals)
+        write_cells(run.path, load(run).manifest, [result])
+
+
 def _by_split(run: Run, given: Data, threshold: float | None, encoding: str) -> dict[str, Scores]:
     cohort, source = run.cohorts[-1], as_data(given, "scores")
     split = run.documents[f"split_{cohort}"]
-    scored = np.flatnonzero(~split.isin(["train", ""]))
+    names = [name for name in run.summary["cohorts"][cohort]["splits"] if name != "train"]
+    rows = {name: np.flatnonzero(split == name) for name in [*names, "transfer"]}
+    ids = pd.Index(run.documents[ID].iloc[np.concatenate(list(rows.values()))])
     if isinstance(source, pd.DataFrame) and pd.api.types.is_string_dtype(source.index):
         source = source.rename_axis(source.index.name or ID)
-    scores = np.zeros(run.truth.shape)
     with as_file(source, run.private) as file:
-        scores[scored] = read_scores(
-            file, pd.Index(run.documents[ID].iloc[scored]), run.labels, encoding
-        )
-    console.print(f"Read {file.name}: scores of {len(scored):,} documents, matched by {ID}.")
-    if threshold is None and (scores.min() < 0 or scores.max() > 1):
+        large = is_large(len(run.documents), len(run.labels))
+        scores = read_scores(file, ids, run.labels, encoding, large)
+    console.print(f"Read {file.name}: scores of {len(ids):,} documents, matched by {ID}.")
+    is_fixed = threshold is None and run.suite.evaluation.thresholds == "own"
+    if is_fixed and (scores.min() < 0 or scores.max() > 1):
         raise InputError(
             f"{file.name} has scores outside 0 to 1, so they are not probabilities. "
             "Give the score above which a label is predicted, as in --threshold 0."
         )
-    predictions = scores > (0.5 if threshold is None else threshold)
 
-    splits = {}
-    for name in [*run.summary["cohorts"][cohort]["splits"], "transfer"]:
-        rows = np.flatnonzero(split == name)
-        if name != "train" and len(rows):
-            splits[name] = Scores(rows, scores[rows], predictions[rows])
+    splits, start = {}, 0
+    for name, own_rows in rows.items():
+        own = scores[start : start + len(own_rows)]
+        start += len(own_rows)
+        if len(own_rows):
+            splits[name] = Scores(own_rows, own, own > (0.5 if threshold is None else threshold))
     return splits

@@ -137,14 +137,15 @@ def _findings(executor: Executor, cell: CellPlan, cut: Cut) -> tuple[pd.DataFram
     executor.compute("Weighing flags", weighing)
     weights = [executor.result(step) for step in weighing]
 
-    probabilities, furthest = np.empty(task.truth.shape), np.empty(task.truth.shape)
+    truth = task.truth.toarray()
+    probabilities, furthest = np.empty(truth.shape), np.empty(truth.shape)
     for fold, fold_weights in zip(cell.partitions, weights, strict=True):
         scores = executor.result(plan.scores(model, fold)).scores
         probabilities[fold.test] = scores
-        furthest[fold.test] = furthest_from_record(scores, task.truth[fold.test], fold_weights)
+        furthest[fold.test] = furthest_from_record(scores, truth[fold.test], fold_weights)
     unscored = (task.documents[f"split_{cell.cell.cohort}"] == "").to_numpy()
-    probabilities[unscored] = furthest[unscored] = task.truth[unscored]
-    pairs = shortlist(probabilities, furthest, task.truth, cut)
+    probabilities[unscored] = furthest[unscored] = truth[unscored]
+    pairs = shortlist(probabilities, furthest, truth, cut)
 
     explaining = []
     for fold, fold_weights in zip(cell.partitions, weighing, strict=True):
@@ -165,5 +166,5 @@ def _findings(executor: Executor, cell: CellPlan, cut: Cut) -> tuple[pd.DataFram
     explained = pd.concat([executor.result(step) for step in explaining], ignore_index=True)
     rows, labels = explained["row"].to_numpy(), explained["label"].to_numpy()
     explained["code"] = np.array(task.labels)[labels]
-    explained["recorded"] = task.truth[rows, labels]
+    explained["recorded"] = truth[rows, labels]
     return rank(explained, cut), np.mean(weights, axis=0)[: len(KINDS)]

@@ -92,8 +92,8 @@ def _result(executor: Executor, cell: CellPlan) -> store.CellResult:
     rows = outcome.results + cell.search_rows(executor.result)
     if resampled:
         rows += executor.result(resampled)
-    record = cell.record(outcome.scores, executor.result)
-    return store.CellResult(record, outcome.scores, rows, outcome.intervals)
+    record, scores = cell.finished(executor.result)
+    return store.CellResult(record, scores, rows, outcome.intervals)
 
 
 def _collect(executor: Executor, findings: list[Finding]) -> dict[str, Any]:

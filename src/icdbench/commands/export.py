@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from icdbench.commands.arguments import Data, PathLike, Places
@@ -41,7 +42,7 @@ def export(
     documents = run.documents[["document_id", "patient_id"]].assign(
         split=folds["split"], text=texts
     )
-    labels = pd.concat([ids, pd.DataFrame(run.truth.astype(int), columns=run.labels)], axis=1)
+    labels = pd.concat([ids, pd.DataFrame(run.truth.view(np.int8), columns=run.labels)], axis=1)
     in_use = folds["split"] != ""
 
     folder = run.private / "export"

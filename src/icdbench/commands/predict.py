@@ -19,6 +19,7 @@ from icdbench.datasets.note_set import NoteSet, read_notes
 from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.progress import console
 from icdbench.errors import InputError
+from icdbench.evaluation.thresholds import NEW_NOTES
 from icdbench.files import private_dir
 from icdbench.methods.calling import Answers
 from icdbench.pipeline.suite_methods import Model, methods_of
@@ -114,7 +115,11 @@ def score_notes(
     if not any_language:
         _require_same_language(run, suite, stored, notes, training)
     methods = {method.kind: method for method in methods_of(suite, loader, Model(*cell[1:]))}
-    scores = _table(stored.labels, notes, apply_model(stored, methods, notes))
+    answers = apply_model(stored, methods, notes)
+    thresholds = run.records[cell].thresholds if cell in run.records else {}
+    if NEW_NOTES in thresholds:
+        answers = answers._replace(predictions=answers.scores > thresholds[NEW_NOTES])
+    scores = _table(stored.labels, notes, answers)
 
     name = f"{source.resolve().name.partition('.')[0]}-{fingerprint(cell)[:8]}"
     path = write_scores(scores, run, name, destination, replace)

@@ -109,13 +109,15 @@ def reopen(
         As for `stored_places`.
     """
     places = stored_places(run, given, inputs, None if option == "--data" else option)
-    with open_session(suite, stored_loader(run), places, open_cache(places), jobs=1) as session:
+    cache = open_cache(places)
+    with open_session(suite, stored_loader(run), places, cache, jobs=1) as session:
         changed = [name for name in changed_inputs(run, session) if name.startswith(inputs)]
         if changed:
             raise InputError(
                 f"These are not the files that the run read ({changed[0]} differs). "
                 f"Give the original ones with {option}."
             )
+        session.tell_what_was_read()
         ids = session.task.documents["document_id"]
         if ids.tolist() != run.documents["document_id"][: len(ids)].tolist():
             raise InputError(
@@ -127,10 +129,11 @@ def reopen(
 
 def changed_inputs(run: Run, session: Session) -> list[str]:
     """Each input file whose content is not what the run read."""
-    old, new = (manifest.question()["files"] for manifest in (run.manifest, session.manifest))
-    changed = ["vectors"] if old["vectors"] != new["vectors"] else []
+    old, new = run.manifest.question()["files"], session.file_fingerprints
+    vectors = session.vectors.key if session.vectors else None
+    changed = ["vectors"] if old["vectors"] != vectors else []
     for side in ("data", "transfer"):
-        was, now = old[side] or {}, new[side] or {}
+        was, now = old[side] or {}, new.get(side, {})
         for role in sorted(was | now):
             if was.get(role) != now.get(role):
                 changed.append(f"{side}: {role}")

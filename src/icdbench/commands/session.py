@@ -81,6 +81,14 @@ class Session:
         self.executor.compute("Reading", together, here=True)
         return self.executor.result(step, "Reading", here=True)
 
+    @property
+    def file_fingerprints(self) -> dict[str, dict[str, str]]:
+        """By role, those of the data and of the transfer set, without reading any as a table."""
+        records = [
+            self.executor.result(source.record, "Reading", here=True) for source in self.sources
+        ]
+        return {side: r.files for side, r in zip(("data", "transfer"), records, strict=False)}
+
     @cached_property
     def task(self) -> Task:
         """The documents, labels and splits."""
@@ -149,9 +157,7 @@ def open_session(
     check_jobs(jobs)
     workers = start_workers(jobs, scheduler)
     try:
-        session = Session(suite, loader, places, Executor(cache, workers))
-        session.tell_what_was_read()
-        yield session
+        yield Session(suite, loader, places, Executor(cache, workers))
     finally:
         workers.close()
 
@@ -188,4 +194,5 @@ def start_session(
         resolved = check_methods(resolved, loader)
     jobs, scheduler = options.get("jobs"), options.get("scheduler")
     with open_session(resolved, loader, places, open_cache(places), jobs, scheduler) as session:
+        session.tell_what_was_read()
         yield session

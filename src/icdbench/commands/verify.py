@@ -97,6 +97,7 @@ def verify(
     with scratch_folder(open_cache(places).scratch) as scratch:
         places, empty = replace(places, out=scratch / "run"), Cache(scratch / "cache").create()
         with open_session(suite, loader, places, empty, jobs, scheduler) as session:
+            session.tell_what_was_read()
             run_cells(session, plan_cells(session, cells))
             inputs = changed_inputs(run, session)
         repeat = Run(session.folder)

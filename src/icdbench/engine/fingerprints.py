@@ -34,7 +34,7 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "key"):
         return value.key
     if isinstance(value, np.ndarray):
-        return [str(value.dtype), value.shape, xxh3_128_hexdigest(value.tobytes())]
+        return [str(value.dtype), value.shape, xxh3_128_hexdigest(np.ascontiguousarray(value).data)]
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json")
     if dataclasses.is_dataclass(value):

@@ -20,6 +20,8 @@ from icdbench.engine.step import ResultOf, Storage, substitute
 from icdbench.errors import InputError
 from icdbench.source_code import PACKAGE
 
+_SENT_BY_VALUE = "<dynamic-code>"  # cloudpickle's name for the file of a notebook's code
+
 
 class Call(NamedTuple):
     """A step as it travels to a worker: without the graph behind it."""
@@ -101,9 +103,11 @@ def locate_error(error: BaseException) -> str:
     last = frames[-1]
     for frame in frames:
         file = Path(frame.filename)
-        if file.is_absolute() and not any(file.is_relative_to(folder) for folder in libraries):
+        is_outside = file.is_absolute() and not any(map(file.is_relative_to, libraries))
+        if is_outside or frame.filename == _SENT_BY_VALUE:
             last = frame
-    return f"{type(error).__name__} at {Path(last.filename).name}, line {last.lineno}"
+    place = f"{last.name}()" if last.filename == _SENT_BY_VALUE else Path(last.filename).name
+    return f"{type(error).__name__} at {place}, line {last.lineno}"
 
 
 @cache

@@ -11,9 +11,11 @@ from sklearn.base import clone
 from icdbench.errors import InputError
 from icdbench.methods.contract import Contract, covers
 from icdbench.methods.outputs import checked_answer
+from icdbench.methods.precision import compact
 
 DENSE_BYTES = 2 * 2**30
 ROWS_AT_ONCE = 16_384
+_SCORES_AT_ONCE = 2**23
 
 
 class DistanceSource(Protocol):
@@ -38,7 +40,7 @@ class Inputs:
     votes : list of ndarray, optional
         Each member's predictions for `rows`.
     distances : DistanceSource, optional
-    validation : (ndarray, ndarray), optional
+    validation : (ndarray, matrix), optional
         Other rows of `X`, and their labels.
     """
 
@@ -47,7 +49,7 @@ class Inputs:
     groups: np.ndarray | None = None
     votes: list[np.ndarray] | None = None
     distances: DistanceSource | None = None
-    validation: tuple[np.ndarray, np.ndarray] | None = None
+    validation: tuple[np.ndarray, Any] | None = None
 
     def part(self, which: slice | np.ndarray) -> "Inputs":
         """Some of the documents, by their position in `rows`."""
@@ -60,7 +62,7 @@ class Inputs:
 
 
 class Answers(NamedTuple):
-    """Two arrays of documents × labels: float64 scores, and True where a label is predicted."""
+    """Two arrays of documents × labels: the scores, and True where a label is predicted."""
 
     scores: np.ndarray
     predictions: np.ndarray
@@ -95,20 +97,23 @@ class FittedClassifier:
         every = np.ones(labels, bool)
         return cls(contract, [estimator], every, ~every, np.arange(0))
 
-    def score(self, inputs: Inputs) -> Answers:
-        """Score the documents, a block at a time."""
+    def score(self, inputs: Inputs, large: bool = False) -> Answers:
+        """Score the documents, a block at a time. A `large` task's scores are compact."""
         predictions = np.tile(self.constants, (len(inputs.rows), 1))
-        scores = predictions.astype(float)
+        scores = predictions.astype(np.float32 if large else np.float64)
         if not self.estimators:
             return Answers(scores, predictions)
         columns = np.split(np.flatnonzero(self.fitted), len(self.estimators))
-        for start in range(0, len(inputs.rows), ROWS_AT_ONCE):
-            block = slice(start, start + ROWS_AT_ONCE)
+        size = min(ROWS_AT_ONCE, _SCORES_AT_ONCE // len(self.fitted))
+        for start in range(0, len(inputs.rows), size):
+            block = slice(start, start + size)
             part = inputs.part(block)
             X, keywords = _arguments(self.contract, part, self.train)
             for estimator, labels in zip(self.estimators, columns, strict=True):
                 answers = self._ask(estimator, X, keywords, (len(part.rows), len(labels)))
-                scores[block, labels], predictions[block, labels] = answers
+                place = (block,) if len(labels) == len(self.fitted) else (block, labels)
+                scores[place] = compact(answers.scores) if large else answers.scores
+                predictions[place] = answers.predictions
         return Answers(scores, predictions)
 
     def _ask(
@@ -119,7 +124,7 @@ class FittedClassifier:
         if method == "predict":
             decisions = scores
         elif covers(estimator, "decide", "predict"):
-            decisions = estimator.decide(scores)
+            return Answers(scores, np.asarray(estimator.decide(scores), bool).reshape(shape))
         elif hasattr(estimator, "predict"):
             decisions = estimator.predict(X, **keywords)
         else:
@@ -139,9 +144,7 @@ class FittedClassifier:
         return coefficients
 
 
-def fit_classifier(
-    estimator: Any, contract: Contract, inputs: Inputs, Y: np.ndarray
-) -> FittedClassifier:
+def fit_classifier(estimator: Any, contract: Contract, inputs: Inputs, Y: Any) -> FittedClassifier:
     """Fit an estimator, or a copy of it for each label.
 
     Parameters
@@ -150,25 +153,37 @@ def fit_classifier(
     contract : Contract
     inputs : Inputs
         The training documents.
-    Y : ndarray of bool
+    Y : ndarray or CSR array of bool
         Their labels.
     """
-    fitted = np.ones(Y.shape[1], bool) if contract.labels == "all" else varying_labels(Y)
+    Y = sparse.csr_array(Y)
+    positives = Y.sum(axis=0)
+    always = positives == Y.shape[0]
+    fitted = ((positives > 0) & ~always) | (contract.labels == "all")
     estimators = []
     if fitted.any():
         X, keywords = _training_arguments(contract, inputs)
+        by_label, validation = Y.tocsc(), keywords.get("validation")
         for labels in np.flatnonzero(fitted) if contract.labels == "each" else [fitted]:
             own = clone(estimator, safe=False) if contract.labels == "each" else estimator
-            if "validation" in keywords and inputs.validation:
-                y_validation = inputs.validation[1][:, labels].astype(int)
-                keywords["validation"] = (keywords["validation"][0], y_validation)
-            own.fit(X, np.ascontiguousarray(Y[:, labels], dtype=int), **keywords)
+            if validation:
+                keywords["validation"] = (validation[0], _target(contract, validation[1], labels))
+            own.fit(X, _target(contract, by_label, labels), **keywords)
             estimators.append(own)
-    return FittedClassifier(contract, estimators, fitted, Y[0], inputs.rows)
+    return FittedClassifier(contract, estimators, fitted, always, inputs.rows)
+
+
+def _target(contract: Contract, Y: Any, labels: Any) -> Any:
+    """``y`` for one label, or for a mask of labels."""
+    Y = sparse.csc_array(Y)
+    if contract.labels == "each":
+        return Y[:, [labels]].toarray()[:, 0].astype(int)
+    y = Y[:, labels].astype(int)
+    return y.tocsr() if contract.sparse_labels else y.toarray(order="C")
 
 
 def fit_resamples(
-    estimator: Any, contract: Contract, inputs: Inputs, Y: np.ndarray, counts: np.ndarray
+    estimator: Any, contract: Contract, inputs: Inputs, Y: Any, counts: np.ndarray
 ) -> Iterator[FittedClassifier]:
     """A fit for each resample of the training rows. Use each before asking for the next.
 
@@ -181,17 +196,13 @@ def fit_resamples(
     """
     if contract.labels == "all" and covers(estimator, "fit_resamples", "fit"):
         X, keywords = _training_arguments(contract, inputs)
-        for refitted in estimator.fit_resamples(X, Y.astype(int), counts, **keywords):
+        y = _target(contract, Y, np.ones(Y.shape[1], bool))
+        for refitted in estimator.fit_resamples(X, y, counts, **keywords):
             yield replace(FittedClassifier.of(refitted, contract, Y.shape[1]), train=inputs.rows)
         return
     for drawn in counts:
-        chosen = np.arange(len(Y)).repeat(drawn)
+        chosen = np.arange(Y.shape[0]).repeat(drawn)
         yield fit_classifier(clone(estimator, safe=False), contract, inputs.part(chosen), Y[chosen])
-
-
-def varying_labels(Y: np.ndarray) -> np.ndarray:
-    """Which columns of a boolean matrix hold both values."""
-    return (Y[0] != Y).any(axis=0)
 
 
 def _training_arguments(contract: Contract, inputs: Inputs) -> tuple[Any, dict[str, Any]]:
@@ -207,7 +218,7 @@ def _training_arguments(contract: Contract, inputs: Inputs) -> tuple[Any, dict[s
 def _arguments(contract: Contract, inputs: Inputs, train: np.ndarray) -> tuple[Any, dict[str, Any]]:
     """``X``, and the keywords that fitting and scoring have in common."""
     if contract.members and inputs.votes is not None:
-        return np.empty((len(inputs.rows), 0)), {"votes": inputs.votes}
+        return np.zeros((len(inputs.rows), 1)), {"votes": inputs.votes}
     keywords: dict[str, Any] = {}
     if "distances" in contract.keywords and inputs.distances is not None:
         keywords["distances"] = inputs.distances.between(inputs.X, inputs.rows, train)
@@ -218,7 +229,7 @@ def _arguments(contract: Contract, inputs: Inputs, train: np.ndarray) -> tuple[A
 
 def _features(contract: Contract, X: Any, rows: np.ndarray) -> Any:
     if contract.input == "nothing":
-        return np.empty((len(rows), 0))
+        return np.zeros((len(rows), 1))
     if isinstance(X, np.ndarray):
         return X[rows]
     if not sparse.issparse(X):

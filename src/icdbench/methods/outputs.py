@@ -11,7 +11,7 @@ _ROUNDING = 1e-6
 
 
 def checked_answer(answer: Any, method: str, shape: tuple[int, int]) -> np.ndarray:
-    """A classifier's answer as float64, with a row per document and a column per label.
+    """A classifier's answer as floats, with a row per document and a column per label.
 
     Parameters
     ----------
@@ -27,7 +27,8 @@ def checked_answer(answer: Any, method: str, shape: tuple[int, int]) -> np.ndarr
         return InputError(f"{method}() returned {what}. {fix}.")
 
     try:
-        values = np.asarray(answer.toarray() if sparse.issparse(answer) else answer, dtype=float)
+        values = np.asarray(answer.toarray() if sparse.issparse(answer) else answer)
+        values = values if values.dtype == np.float32 else values.astype(float, copy=False)
     except (TypeError, ValueError):
         raise broken("no array of numbers", "Return a NumPy array") from None
     values = _by_label(values, shape, has_classes=method != "predict")

@@ -106,7 +106,7 @@ def wrap_on_samples(estimator: Any, contracts: list[Contract]) -> Contract | Non
 
 
 def wrap_on_data(
-    estimator: Any, contracts: list[Contract], X: Any, rows: np.ndarray, Y: np.ndarray
+    estimator: Any, contracts: list[Contract], X: Any, rows: np.ndarray, Y: Any
 ) -> Contract:
     """The first of `contracts` under which the estimator fits ``X[rows]`` to `Y`, and answers."""
     every = max(1, len(rows) // _TRIAL_ROWS)

@@ -5,11 +5,13 @@ from typing import Any
 
 from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.step import Step
+from icdbench.evaluation.thresholds import apply_thresholds
 from icdbench.pipeline import costs, evaluating
 from icdbench.pipeline.plan import Plan
 from icdbench.pipeline.search import Search
 from icdbench.pipeline.suite_methods import Model, definitions_of
 from icdbench.registry import KINDS, TEXT
+from icdbench.runs.answer_key import Rules
 from icdbench.runs.records import Cell, CellRecord, Scores
 
 Result = Callable[[Step], Any]
@@ -60,8 +62,26 @@ class CellPlan:
         pairs = zip(self.chosen, self.partitions, strict=True)
         return [self.search.plan(values).scores(self.model, part) for values, part in pairs]
 
+    def thresholds(self) -> Step | None:
+        """The threshold of each split; None where the model's own decisions stand."""
+        if not self.plan.tunes_threshold(self.model):
+            return None
+        partitions, answers = list(self.partitions), self.scores()
+        if self.suite.evaluation.refit and self.suite.evaluation.design == "holdout":
+            partitions.append(self.plan.tuning(partitions[0]))
+            answers.append(self.plan.scores(self.model, partitions[-1]))
+        pairs = sum(len(partition.test) for partition in partitions) * self.plan.size.labels
+        return Step(
+            "tune thresholds",
+            evaluating.tune,
+            costs.thresholds(pairs),
+            task=self.inputs.task_step,
+            partitions=partitions,
+            answers=answers,
+        )
+
     def outcome(self) -> Step:
-        """The cell's scores, metrics and intervals."""
+        """The cell's metrics and intervals."""
         rows = sum(len(partition.test) for partition in self.partitions)
         return Step(
             "metrics and intervals",
@@ -70,7 +90,8 @@ class CellPlan:
             task=self.inputs.task_step,
             partitions=self.partitions,
             answers=self.scores(),
-            empty_column=self.suite.empty_column,
+            rules=Rules.of(self.suite, self.cell.cohort),
+            thresholds=self.thresholds() or {},
             draws=self.suite.stats.draws,
             seed=self.suite.seed,
         )
@@ -91,27 +112,34 @@ class CellPlan:
             "bootstrap metrics",
             evaluating.evaluate_resamples,
             task=self.inputs.task_step,
+            rules=Rules.of(self.suite, self.cell.cohort),
             test=self.partitions[0].scored["test"],
             refits=refits,
         )
 
     def search_rows(self, result: Result) -> list[tuple[Any, ...]]:
         """The search's rows of results.csv. Where cohorts share a search, the first lists it."""
-        listed_elsewhere = "validation" in self.partitions[0].scored and not self._in_first_cohort
-        if listed_elsewhere or not self.search_steps:
+        shared = self.plan.can_choose_on_validation(self.partitions[0])
+        if (shared and not self._in_first_cohort) or not self.search_steps:
             return []
         return self.search.rows(self.trials, result)
 
-    def record(self, scores: dict[str, Scores], result: Result) -> CellRecord:
-        """The manifest's record of the finished cell."""
+    def finished(self, result: Result) -> tuple[CellRecord, dict[str, Scores]]:
+        """The manifest's record of the finished cell, and its scores by split."""
+        tuning = self.thresholds()
+        thresholds = result(tuning) if tuning else {}
+        splits = evaluating.all_splits(self.partitions, [result(step) for step in self.scores()])
+        scores = apply_thresholds(splits, thresholds, self.inputs.task.groups)
         model = [self.model.classifier, self.blind or self.model.embedding]
         contract = self.plan.contract(self.model)
         chosen = zip(self.partitions, self.chosen, strict=True)
-        return self._record(
+        record = self._record(
+            thresholds=thresholds,
             key=fingerprint([model, scores]),
             called=(result(contract) if isinstance(contract, Step) else contract).describe(),
             chosen={partition.name: values for partition, values in chosen if values},
         )
+        return record, scores
 
     def failure_record(self, error: str) -> CellRecord:
         """The manifest's record of the cell, which has failed."""

@@ -35,5 +35,14 @@ def neighbours(train: int, test: int) -> Cost:
     return Cost(0.02 + train * (train + test) * 3e-10)
 
 
+def answers(pairs: int, large: bool) -> Cost:
+    """Of checking and storing a score and a prediction for so many documents × labels."""
+    return Cost(pairs * 1.5e-8, pairs * (5 if large else 9) / 1e6)
+
+
+def thresholds(pairs: int) -> Cost:
+    return Cost(0.01 + pairs * 1e-8, pairs * 3 / 1e6)
+
+
 def evaluation(size: TaskSize, rows: int, draws: int) -> Cost:
     return Cost(0.05 + rows * size.labels * draws * 5e-10, rows * (256 + 100 * size.labels) * 1e-6)

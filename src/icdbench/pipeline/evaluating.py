@@ -6,8 +6,10 @@ import numpy as np
 
 from icdbench.evaluation.answer_key import AnswerKey, Outcome
 from icdbench.evaluation.splits import Partition
+from icdbench.evaluation.thresholds import apply_thresholds, tune_thresholds
 from icdbench.methods.calling import Answers
 from icdbench.pipeline.fitting import Refit
+from icdbench.runs.answer_key import Rules
 from icdbench.runs.records import Scores
 from icdbench.tasks.task import Task
 
@@ -24,24 +26,38 @@ def by_split(partition: Partition, answers: Answers) -> dict[str, Scores]:
     return splits
 
 
-def evaluate(
-    task: Task,
-    partitions: list[Partition],
-    answers: list[Answers],
-    empty_column: bool,
-    draws: int,
-    seed: int,
-) -> Outcome:
-    """The metrics and intervals of one model, from its answers on each partition."""
+def all_splits(partitions: list[Partition], answers: list[Answers]) -> dict[str, Scores]:
+    """A model's answers on each partition, by split."""
     splits: dict[str, Scores] = {}
     for partition, given in zip(partitions, answers, strict=True):
         splits |= by_split(partition, given)
-    return _answer_key(task, empty_column).outcome(splits, draws, seed)
+    return splits
 
 
-def evaluate_resamples(task: Task, test: np.ndarray, refits: list[Refit]) -> list[tuple[Any, ...]]:
+def tune(task: Task, partitions: list[Partition], answers: list[Answers]) -> dict[str, float]:
+    """A model's threshold for each split."""
+    return tune_thresholds(task.truth, task.groups, all_splits(partitions, answers))
+
+
+def evaluate(
+    task: Task,
+    rules: Rules,
+    partitions: list[Partition],
+    answers: list[Answers],
+    thresholds: dict[str, float],
+    draws: int,
+    seed: int,
+) -> Outcome:
+    """The metrics and intervals of one model."""
+    splits = apply_thresholds(all_splits(partitions, answers), thresholds, task.groups)
+    return _answer_key(task, rules).outcome(splits, draws, seed)
+
+
+def evaluate_resamples(
+    task: Task, rules: Rules, test: np.ndarray, refits: list[Refit]
+) -> list[tuple[Any, ...]]:
     """The rows of results.csv for each training bootstrap."""
-    key = _answer_key(task, empty_column=False)
+    key = _answer_key(task, rules)
     rows = []
     for number, refit in enumerate(refits, 1):
         scored = Scores(test, refit.answers.scores, refit.answers.predictions)
@@ -52,13 +68,15 @@ def evaluate_resamples(task: Task, test: np.ndarray, refits: list[Refit]) -> lis
 
 
 def validation_score(
-    task: Task, partition: Partition, answers: Answers, metric: str, empty_column: bool
+    task: Task, rules: Rules, partition: Partition, answers: Answers, metric: str, tune: bool
 ) -> float:
     """A search candidate's score on the partition's first split, which is never a test set."""
-    scored = next(iter(by_split(partition, answers).values()))
-    rows = _answer_key(task, empty_column).metrics(scored)
+    splits = {"validation": next(iter(by_split(partition, answers).values()))}
+    thresholds = tune_thresholds(task.truth, task.groups, splits) if tune else {}
+    scored = apply_thresholds(splits, thresholds, task.groups)["validation"]
+    rows = _answer_key(task, rules).metrics(scored)
     return next(value for label, name, value in rows if (label, name) == ("all", metric))
 
 
-def _answer_key(task: Task, empty_column: bool) -> AnswerKey:
-    return AnswerKey(task.truth, task.groups, task.labels, empty_column)
+def _answer_key(task: Task, rules: Rules) -> AnswerKey:
+    return rules.answer_key(task.documents, task.truth, task.labels)

@@ -181,7 +181,7 @@ class FeaturePlan:
                 options["remarks"] = (_TOO_FEW,)
         may_see_labels = self.suite.protocol == "strict" or fit_on == "training"
         if scope and contract.supervised and may_see_labels and "unlabelled" not in options:
-            options["labels"] = self.task.truth[fit_rows].astype(int)
+            options["labels"] = self.task.truth[fit_rows].toarray()
 
         fitted = len(fit_rows) + len(options.get("unlabelled", ()))
         applied = len(rows) if scope and scope.scored else 0

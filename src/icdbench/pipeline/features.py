@@ -52,6 +52,7 @@ def embed(
 ) -> Features:
     """Fit on the documents `fit_rows` and the notes `unlabelled`, and embed `rows`."""
     notes = kept_notes(note_sets, merged, tokens)
+    labels = None if labels is None else labels.astype(int)
     with recipe.built(seed, vectors=vectors) as embedding:
         if unlabelled is not None:
             training = np.flatnonzero(np.isin(notes.document, fit_rows))

@@ -127,6 +127,7 @@ def _false_positives(cell: CellPlan) -> Step:
         features=features,
         partition=partition,
         answers=plan.scores(cell.model, partition),
+        thresholds=cell.thresholds() or {},
         coefficients=Step("coefficients", fitting.coefficients, fit=fit, features=features),
         text=plan.suite.text,
         seed=plan.seed("false positives"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from icdbench.datasets.note_set import NoteSet
 from icdbench.evaluation.splits import Partition
+from icdbench.evaluation.thresholds import apply_thresholds
 from icdbench.methods.calling import Answers
 from icdbench.pipeline.evaluating import by_split
 from icdbench.pipeline.features import Features
@@ -66,7 +67,7 @@ def tsne(task: Task, features: Features, rows: np.ndarray, limit: int, seed: int
     from icdbench.interpret.tsne import embed_points
 
     matrix = features.X[features.positions(rows)]
-    points = embed_points(matrix, task.truth[rows], task.labels, seed, limit)
+    points = embed_points(matrix, task.truth[rows].toarray(), task.labels, seed, limit)
     return points | {"rows": rows[points["rows"]].tolist()}
 
 
@@ -86,6 +87,7 @@ def false_positives(
     features: Features,
     partition: Partition,
     answers: Answers,
+    thresholds: dict[str, float],
     coefficients: np.ndarray | None,
     text: TextSettings,
     seed: int,
@@ -94,11 +96,12 @@ def false_positives(
 
     if coefficients is None:
         return None
-    notes, test = kept_notes(note_sets, merged), by_split(partition, answers)[partition.name]
+    splits = apply_thresholds(by_split(partition, answers), thresholds, task.groups)
+    notes, test = kept_notes(note_sets, merged), splits[partition.name]
     found = find(
         lambda row: notes.joined(np.array([row]))[0],
         test.rows,
-        task.truth[test.rows],
+        task.truth[test.rows].toarray(),
         test.predictions,
         test.scores,
         coefficients,

@@ -81,12 +81,15 @@ def score(
     rows: np.ndarray,
     distances: DistanceSource | None = None,
     members: list[Answers] | None = None,
+    large: bool = False,
 ) -> Answers:
     """Score the documents `rows`. An ensemble is given its `members`' answers for them."""
     votes = None if members is None else [member.predictions for member in members]
     X = features.X if features else None
     with fit.opened() as classifier:
-        return classifier.score(Inputs(X, _positions(features, rows), None, votes, distances))
+        return classifier.score(
+            Inputs(X, _positions(features, rows), None, votes, distances), large
+        )
 
 
 def vote(
@@ -146,7 +149,7 @@ def _positions(features: Features | None, rows: np.ndarray) -> np.ndarray:
 
 def _validation(
     task: Task, features: Features | None, rows: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray] | None:
+) -> tuple[np.ndarray, Any] | None:
     return None if rows is None else (_positions(features, rows), task.truth[rows])
 
 

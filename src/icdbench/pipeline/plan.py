@@ -5,15 +5,18 @@ from typing import Any
 
 from icdbench.engine.step import Cost, Step, Storage
 from icdbench.evaluation.splits import Partition, cross_validate, hold_out
+from icdbench.evaluation.thresholds import TUNING
 from icdbench.methods.contract import Contract
 from icdbench.methods.costs import Workload
 from icdbench.methods.loading import Method
+from icdbench.methods.precision import is_large
 from icdbench.pipeline import costs, distances, fitting
 from icdbench.pipeline.feature_plan import FeaturePlan, remembered
 from icdbench.pipeline.suite_methods import Model, members_of
 from icdbench.registry import TEXT
 
 SHARED_NEIGHBOURS = 32  # one search serves every k up to this
+TUNING_SHARE = 0.2
 VALIDATION_SHARE = 0.1  # of the training patients, where the design has no validation split
 
 
@@ -23,6 +26,11 @@ class Plan(FeaturePlan):
     A model is fitted on `partition`, and its embedding on `outer`. The two differ only for the
     inner folds that give an ensemble its members' out-of-fold votes.
     """
+
+    @property
+    def large(self) -> bool:
+        """Whether the task's scores are kept compact."""
+        return is_large(self.size.documents, self.size.labels)
 
     def classifier(self, model: Model) -> Method:
         return self.method("classifier", model.classifier)
@@ -74,6 +82,7 @@ class Plan(FeaturePlan):
             rows=partition.test,
             distances=self._distances(model, partition, partition),
             members=members or None,
+            large=self.large,
         )
 
     def refits(self, model: Model, partition: Partition, resamples: int) -> Step:
@@ -95,6 +104,23 @@ class Plan(FeaturePlan):
         folds, seed = self.suite.evaluation.inner_folds, self.seed("inner", partition.name)
         parts = cross_validate(partition.train, self.task.groups, folds, seed)
         return [replace(part, name=f"{partition.name}, inner {part.name}") for part in parts]
+
+    @remembered
+    def tuning(self, partition: Partition) -> Partition:
+        """A fit to most of a partition's training rows, for thresholds to be tuned on the rest."""
+        shares = {TUNING: TUNING_SHARE}
+        train, held_out = hold_out(partition.train, self.task.groups, shares, self.seed(TUNING))
+        return Partition(TUNING, train, held_out)
+
+    def tunes_threshold(self, model: Model) -> bool:
+        """Whether the run sets the model's threshold, rather than take its own decisions."""
+        contract = self.classifier(model).contract
+        decides_itself = contract.own_thresholds or contract.scores == "decisions"
+        return self.suite.evaluation.thresholds == "tuned" and not decides_itself
+
+    def can_choose_on_validation(self, partition: Partition) -> bool:
+        """Under ``refit``, the validation split is a result in its own right."""
+        return "validation" in partition.scored and not self.suite.evaluation.refit
 
     @remembered
     def _fit(self, model: Model, partition: Partition, outer: Partition) -> Step:
@@ -136,7 +162,8 @@ class Plan(FeaturePlan):
     @remembered
     def _training(self, model: Model, partition: Partition) -> Partition:
         """The partition, with a validation split cut from its training rows if one is wanted."""
-        if not self.classifier(model).contract.validation or "validation" in partition.scored:
+        wanted = self.classifier(model).contract.validation
+        if not wanted or self.can_choose_on_validation(partition):
             return partition
         seed = self.seed("validation", partition.name)
         shares = {"validation": VALIDATION_SHARE}
@@ -196,8 +223,10 @@ class Plan(FeaturePlan):
         return self.classifier(model).cost(self._workload(model, partition))
 
     def _scoring_cost(self, model: Model, partition: Partition) -> Cost:
-        """A classifier's forecast covers scoring too."""
-        return self._fitting_cost(model, partition)._replace(seconds=0.0)
+        """A classifier's forecast covers its part in scoring too."""
+        answers = costs.answers(len(partition.test) * self.size.labels, self.large)
+        fit = self._fitting_cost(model, partition)
+        return fit._replace(seconds=answers.seconds, megabytes=fit.megabytes + answers.megabytes)
 
 
 def _title(model: Model) -> str:

@@ -14,6 +14,7 @@ from icdbench.pipeline.evaluating import validation_score
 from icdbench.pipeline.feature_plan import PlanInputs
 from icdbench.pipeline.plan import Plan
 from icdbench.pipeline.suite_methods import Model
+from icdbench.runs.answer_key import Rules
 from icdbench.suites.resolve import vary
 from icdbench.suites.schema import Suite
 
@@ -61,7 +62,7 @@ class Search:
         candidates = self.candidates(model)
         if len(candidates) == 1:
             return Trials(candidates, [])
-        if "validation" in partition.scored:
+        if self.plan().can_choose_on_validation(partition):
             # One choice for all cohorts, made on the smallest.
             checks = self.inputs.task.first_cohort
         else:
@@ -77,7 +78,8 @@ class Search:
             partition=check,
             answers=self.plan(values).scores(model, check),
             metric=self.suite.search.metric,
-            empty_column=self.suite.empty_column,
+            rules=Rules.of(self.suite, next(iter(self.inputs.task.partitions))),
+            tune=self.plan(values).tunes_threshold(model),
         )
 
     def best(self, trials: Trials, result: Callable[[Step], float]) -> Values:

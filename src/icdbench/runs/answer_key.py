@@ -1,5 +1,6 @@
 """What a run's models are scored against."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,27 +11,37 @@ from icdbench.evaluation.scores import CV, belongs
 from icdbench.suites.schema import Suite
 
 
-def answer_key(
-    suite: Suite, documents: pd.DataFrame, truth: Any, labels: list[str], cohort: str
-) -> AnswerKey:
-    """The key of one cohort.
+@dataclass(frozen=True)
+class Rules:
+    """The settings that say how one cohort is scored."""
 
-    Parameters
-    ----------
-    suite : Suite
-    documents, truth, labels
-        The run's.
-    cohort : str
-    """
-    settings, split = suite.evaluation, documents[f"split_{cohort}"]
-    missed = {}
-    if settings.unseen_labels == "missed":
-        for name in set(split) - {"", "train"}:
-            training = np.flatnonzero(_is_trained_on(split, name, settings.refit))
-            missed[name] = np.flatnonzero(truth[training].sum(axis=0) == 0)
-    groups = documents["group_number"].to_numpy()
-    only_present = settings.scored_labels == "present"
-    return AnswerKey(truth, groups, labels, suite.empty_column, only_present, missed)
+    cohort: str
+    empty_column: bool
+    only_present: bool
+    unseen_are_missed: bool
+    refit: bool
+
+    @classmethod
+    def of(cls, suite: Suite, cohort: str) -> "Rules":
+        """Those of a `suite` for a `cohort`."""
+        settings = suite.evaluation
+        return cls(
+            cohort,
+            suite.empty_column,
+            settings.scored_labels == "present",
+            settings.unseen_labels == "missed",
+            settings.refit,
+        )
+
+    def answer_key(self, documents: pd.DataFrame, truth: Any, labels: list[str]) -> AnswerKey:
+        """The key for a run's `documents`, their `truth` and the `labels`."""
+        split, missed = documents[f"split_{self.cohort}"], {}
+        if self.unseen_are_missed:
+            for name in set(split) - {"", "train"}:
+                training = np.flatnonzero(_is_trained_on(split, name, self.refit))
+                missed[name] = np.flatnonzero(truth[training].sum(axis=0) == 0)
+        groups = documents["group_number"].to_numpy()
+        return AnswerKey(truth, groups, labels, self.empty_column, self.only_present, missed)
 
 
 def _is_trained_on(split: pd.Series, scored: str, refit: bool) -> pd.Series:

@@ -7,17 +7,17 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from icdbench.files import atomic
 from icdbench.runs import report_files
 from icdbench.runs.edits import checksum, is_as_written, set_aside
 from icdbench.runs.manifest import without_paths
-from icdbench.runs.places import DOCUMENTS, MANIFEST, ORIGINALS, SHAREABLE, TRUTH
+from icdbench.runs.places import DOCUMENTS, MANIFEST, ORIGINALS, SHAREABLE
 from icdbench.runs.records import FORMAT, Manifest
 from icdbench.runs.rows import COLUMNS, to_csv
 from icdbench.runs.shared_summary import shareable_summary
+from icdbench.runs.truth import read_truth
 from icdbench.runs.withholding import rare_labels, shareable_manifest, shareable_rows
 
 ORIGINAL_SUMMARY = f"{ORIGINALS}/summary.json"
@@ -69,7 +69,7 @@ def save(folder: Path, contents: Contents, results_changed: bool) -> None:
     manifest, summary = contents.manifest, contents.summary
     if manifest.format < FORMAT and manifest.restricted:
         report_files.withdraw(folder)
-    documents, truth = pd.read_parquet(folder / DOCUMENTS), np.load(folder / TRUTH)
+    documents, truth = pd.read_parquet(folder / DOCUMENTS), read_truth(folder)
     rare = rare_labels(manifest, list(summary["labels"]), documents, truth)
 
     files = {ORIGINAL_SUMMARY: _as_json(summary)}

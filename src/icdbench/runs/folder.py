@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from icdbench.errors import InputError
 from icdbench.files import PARTIAL, RUNS, atomic, read_json, write_json
@@ -17,12 +17,13 @@ from icdbench.runs.contents import Contents, save, write_with_manifests
 from icdbench.runs.edits import checksum
 from icdbench.runs.manifest import differences, has_manifest, read_manifest
 from icdbench.runs.opening import examine, warn_of_damage
-from icdbench.runs.places import DOCUMENTS, MANIFEST, TRUTH, has_private
+from icdbench.runs.places import DOCUMENTS, MANIFEST, has_private
 from icdbench.runs.places import locked as locked
 from icdbench.runs.records import CellRecord, Manifest, Scores
 from icdbench.runs.rows import COLUMNS, as_block, join_blocks, split_blocks
 from icdbench.runs.run import Run
 from icdbench.runs.score_files import remove_other_scores, write_scores
+from icdbench.runs.truth import read_truth, write_truth
 from icdbench.runs.withholding import RareLabels, shareable_manifest
 from icdbench.suites.schema import Suite
 
@@ -64,7 +65,7 @@ def default_folder(manifest: Manifest) -> Path:
 
 
 def holds_other_task(
-    folder: Path, documents: pd.DataFrame, truth: np.ndarray, labels: list[str]
+    folder: Path, documents: pd.DataFrame, truth: sparse.csr_array, labels: list[str]
 ) -> bool:
     """Whether `folder` holds results on other `documents`, `truth` or `labels` than these."""
     try:
@@ -117,7 +118,7 @@ def write_run(
     manifest: Manifest,
     entries: list[CellResult],
     documents: pd.DataFrame,
-    truth: np.ndarray,
+    truth: sparse.csr_array,
     summary: dict[str, Any],
     details: dict[str, Any],
 ) -> list[CellRecord]:
@@ -153,8 +154,7 @@ def write_run(
         earlier = replace(earlier, summary={})
     with atomic(folder / DOCUMENTS) as partial:
         documents.to_parquet(partial, index=False)
-    with atomic(folder / TRUTH) as partial:
-        np.save(partial, truth)
+    write_truth(folder, truth)
     for name, value in details.items():
         if name == "topics":
             update_json(folder / "private" / "details" / "topics.json", value, ())
@@ -216,15 +216,16 @@ def _same_task(
     folder: Path,
     stored_summary: dict[str, Any],
     documents: pd.DataFrame,
-    truth: np.ndarray,
+    truth: sparse.csr_array,
     labels: list[str],
 ) -> bool:
     """Another release may read the same files, with the same settings, in another way."""
-    stored = pd.read_parquet(folder / DOCUMENTS)
+    stored, stored_truth = pd.read_parquet(folder / DOCUMENTS), read_truth(folder)
     columns = ["document_id", *stored.filter(like="split_")]
     return (
         list(stored_summary["labels"]) == labels
-        and np.array_equal(np.load(folder / TRUTH), truth)
+        and stored_truth.shape == truth.shape
+        and (stored_truth != truth).nnz == 0
         and all(
             name in documents and stored[name].tolist() == documents[name].tolist()
             for name in columns

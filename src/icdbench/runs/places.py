@@ -15,12 +15,14 @@ ORIGINALS = "private/originals"  # what those files are written from
 EDITED = "private/edited"  # files that were changed by hand, and then had to make way
 DOCUMENTS = "private/documents.parquet"
 TRUTH = "private/truth.npy"
+SPARSE_TRUTH = "private/truth.npz"  # in its place, for a large task
 SCORES = "private/scores"
 
 
 def has_private(folder: Path) -> bool:
     """False for a shared copy of a run, and for a run that has stored nothing yet."""
-    return (folder / TRUTH).exists() and (folder / DOCUMENTS).exists()
+    has_truth = (folder / TRUTH).exists() or (folder / SPARSE_TRUTH).exists()
+    return has_truth and (folder / DOCUMENTS).exists()
 
 
 @contextmanager

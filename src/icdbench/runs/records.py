@@ -56,6 +56,7 @@ class CellRecord(BaseModel):
     titles: dict[str, str] = {}  # by kind
     parameters: dict[str, dict[str, Any]] = {}  # by kind, defaults included
     chosen: dict[str, dict[str, Any]] = {}  # by split: the searched settings' values
+    thresholds: dict[str, float] = {}  # by split; empty where the model's own decisions stand
     called: str = ""  # how the classifier was called
     definitions: dict[str, str] = {}  # by "kind.name": what the name stood for; empty if unknown
     packages: dict[str, str] = {}  # the versions that it was computed with

@@ -16,7 +16,7 @@ from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.files import read_json
 from icdbench.runs.contents import ORIGINAL_SUMMARY, Contents
 from icdbench.runs.edits import checksum
-from icdbench.runs.places import DOCUMENTS, MANIFEST, SHAREABLE, TRUTH
+from icdbench.runs.places import DOCUMENTS, MANIFEST, SHAREABLE
 from icdbench.runs.records import Cell, Manifest, Scores
 from icdbench.runs.rows import (
     COLUMNS,
@@ -29,6 +29,7 @@ from icdbench.runs.rows import (
     with_numbers,
 )
 from icdbench.runs.score_files import read_scores
+from icdbench.runs.truth import read_truth
 
 # Far above the digits that are stored, far below any that a table prints.
 TOLERANCE = 1e-9
@@ -59,7 +60,7 @@ def recover(folder: Path, manifest: Manifest, summary: dict[str, Any] | None = N
     InputError
         If no file still has the labels' names.
     """
-    documents, truth = pd.read_parquet(folder / DOCUMENTS), np.load(folder / TRUTH)
+    documents, truth = pd.read_parquet(folder / DOCUMENTS), read_truth(folder)
     files = {table: _File(folder, table, manifest) for table in COLUMNS}
     damaged, lost = [], []
     stored_summary = _stored_summary(folder, manifest, truth)
@@ -172,7 +173,7 @@ def _rounded(intervals: pd.DataFrame) -> bool:
     return bool(min(low, high) < value - 4)
 
 
-def _stored_summary(folder: Path, manifest: Manifest, truth: np.ndarray) -> dict[str, Any] | None:
+def _stored_summary(folder: Path, manifest: Manifest, truth: Any) -> dict[str, Any] | None:
     for path in (folder / ORIGINAL_SUMMARY, _whole_file(folder, "summary", manifest)):
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             summary = read_json(path)
@@ -197,11 +198,11 @@ def _labels(folder: Path, files: dict[str, _File], count: int) -> list[str]:
     )
 
 
-def _summary(documents: pd.DataFrame, truth: np.ndarray, labels: list[str]) -> dict[str, Any]:
+def _summary(documents: pd.DataFrame, truth: Any, labels: list[str]) -> dict[str, Any]:
     """The counts that follow from the documents' ids, splits and labels."""
 
     def count(rows: pd.Series) -> dict[str, Any]:
-        positives = truth[rows.to_numpy()].sum(axis=0).tolist()
+        positives = truth[np.flatnonzero(rows)].sum(axis=0).tolist()
         return {
             "documents": int(rows.sum()),
             "patients": documents["patient_id"][rows].nunique(),

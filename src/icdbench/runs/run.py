@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from icdbench.errors import InputError, unknown
 from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.evaluation.catalogue import ALL, MACRO_METRICS, find_metric
 from icdbench.files import RUNS, read_json
 from icdbench.registry import TEXT
-from icdbench.runs.answer_key import answer_key
+from icdbench.runs.answer_key import Rules
 from icdbench.runs.manifest import read_manifest as read_manifest
 from icdbench.runs.names import named, short_names
 from icdbench.runs.opening import changed_files, open_contents, read_shared
@@ -32,6 +33,7 @@ from icdbench.runs.records import (
 from icdbench.runs.recovery import Recovery
 from icdbench.runs.rows import with_numbers
 from icdbench.runs.score_files import read_scores
+from icdbench.runs.truth import read_truth
 from icdbench.runs.withholding import RareLabels, rare_labels
 
 IDS = ["document_id", "patient_id", "encounter_id"]
@@ -294,7 +296,7 @@ class Run:
     @cached_property
     def rare(self) -> RareLabels:
         """The labels that the shareable files leave out."""
-        return rare_labels(self.manifest, self.labels, self.documents, self.truth)
+        return rare_labels(self.manifest, self.labels, self.documents, self.sparse_truth)
 
     def packages(self, model: str | Cell) -> dict[str, str]:
         """The package versions that a `model`, named as for `cell`, was computed with."""
@@ -311,16 +313,21 @@ class Run:
         return self.documents["group_number"].to_numpy()
 
     @cached_property
-    def truth(self) -> np.ndarray:
+    def sparse_truth(self) -> sparse.csr_array:
         """Which labels each document has."""
-        return np.asarray(np.load(self.stored("truth.npy")))
+        self.stored("documents.parquet")
+        return read_truth(self.path)
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        """`sparse_truth` as a plain array, which takes a byte for each document and label."""
+        return np.asarray(self.sparse_truth.toarray())
 
     def answer_key(self, cohort: str | None = None) -> AnswerKey:
         """What the models of a `cohort`, by default the whole one, are scored against."""
         run = self.whole
-        return answer_key(
-            run.suite, run.documents, run.truth, run.labels, cohort or run.cohorts[-1]
-        )
+        rules = Rules.of(run.suite, cohort or run.cohorts[-1])
+        return rules.answer_key(run.documents, run.sparse_truth, run.labels)
 
     def scores(self, model: str | Cell, split: str | None = None) -> dict[str, Scores]:
         """A model's output, by the name of each split that it scored.

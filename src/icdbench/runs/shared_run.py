@@ -24,7 +24,7 @@ class SharedRun(Run):
     def __init__(self, whole: Run) -> None:
         self._start(whole.path, shareable_manifest(whole.manifest, whole.rare))
         self.whole, self.rare = whole, whole.rare
-        self.documents, self.truth = whole.documents, whole.truth
+        self.documents, self.sparse_truth = whole.documents, whole.sparse_truth
 
     @cached_property
     def results(self) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from icdbench.codes.parse import normalise
 from icdbench.datasets.demographics import SMALLEST_COUNT
@@ -32,7 +33,7 @@ class RareLabels:
 
 
 def rare_labels(
-    manifest: Manifest, labels: list[str], documents: pd.DataFrame, truth: np.ndarray
+    manifest: Manifest, labels: list[str], documents: pd.DataFrame, truth: sparse.csr_array
 ) -> RareLabels:
     """Count each label's patients, in whichever of a run's sources are restricted.
 
@@ -49,7 +50,7 @@ def rare_labels(
     patient = pd.factorize(documents["patient_id"])[0]
     is_transfer = documents.filter(like="split_").eq("transfer").any(axis=1).to_numpy()
 
-    document, column = np.nonzero(truth)
+    document, column = truth.nonzero()
     cases = pd.DataFrame({"patient": patient[document], "column": column})
 
     def rare_among(rows: np.ndarray) -> frozenset[str]:

@@ -19,6 +19,7 @@ TELLING_LENGTH = 100
 # A note of more patients than both of these is a stock note, and no group grows beyond them.
 _MOST_PATIENTS = 10
 _LARGEST_SHARE = 0.02
+_MOST_PATIENTS_IF_SHORT = 3
 
 _LOWER_CASE = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 _IGNORED = (string.punctuation + string.whitespace).encode()
@@ -53,7 +54,8 @@ def telling_copies(notes: pd.DataFrame, limit: int) -> pd.DataFrame:
     """
     notes = notes[notes["length"] > 0].drop_duplicates(["digest", "patient"])
     notes = notes.assign(holders=notes.groupby("digest")["patient"].transform("size"))
-    notes = notes[notes["holders"] <= limit]
+    is_long = notes["length"] >= TELLING_LENGTH
+    notes = notes[notes["holders"] <= np.where(is_long, limit, _MOST_PATIENTS_IF_SHORT)]
     # Short notes tell too, where they are most of what a patient has.
     written = notes.groupby("patient")["length"].transform("sum")
     shared = notes["length"].where(notes["holders"] > 1, 0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from icdbench.codes.labels import choose_labels, label_matrix, unmapped
 from icdbench.codes.settings import LabelSettings
@@ -61,7 +62,7 @@ def prepare(
     return Task(
         documents=documents.assign(group_number=groups, **split_columns(partitions, len(groups))),
         labels=names,
-        truth=np.concatenate(truths),
+        truth=sparse.vstack([sparse.csr_array(truth) for truth in truths], "csr"),
         groups=groups,
         own=own,
         partitions=partitions,

@@ -56,6 +56,8 @@ def partition(
     """
     if settings.design == "cv":
         whole = _folds(given, groups, settings, seed, has_transfer=len(transfer) > 0)
+    elif settings.refit:
+        whole = _validation_then_test(given, groups, settings, seed)
     else:
         whole = [_holdout(given, groups, settings, seed)]
     share = max(settings.subset or 1, settings.subset_minimum / len(given))
@@ -92,6 +94,23 @@ def _holdout(
     train, drawn = hold_out(pool, groups, to_draw, seed_for(seed, "holdout"))
     held_out = fixed | drawn
     return Partition("test", train, {split: held_out[split] for split in shares})
+
+
+def _validation_then_test(
+    given: np.ndarray, groups: np.ndarray, settings: EvaluationSettings, seed: int
+) -> list[Partition]:
+    """A fit that scores validation and, if the source has a test split, a larger one for that."""
+    pool = np.flatnonzero(~np.isin(given, ["test", LEFT_OUT]))
+    validation, test = np.flatnonzero(given == "validation"), np.flatnonzero(given == "test")
+    if not len(validation):
+        shares = {"validation": settings.validation}
+        validation = hold_out(pool, groups, shares, seed_for(seed, "holdout"))[1]["validation"]
+    partitions = [
+        Partition("validation", np.setdiff1d(pool, validation), {"validation": validation})
+    ]
+    if len(test):
+        partitions.append(Partition("test", pool, {"test": test}))
+    return partitions
 
 
 def split_columns(partitions: dict[str, list[Partition]], documents: int) -> dict[str, Any]:

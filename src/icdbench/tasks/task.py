@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from icdbench.evaluation.splits import Partition
 
@@ -28,7 +29,7 @@ class Task:
     documents : pandas.DataFrame
         Each one's ids, ``group_number``, and split in each cohort.
     labels : list of str
-    truth : ndarray of bool, shape (documents, labels)
+    truth : CSR array of bool, shape (documents, labels)
     groups : ndarray of int
         Splits and bootstraps keep a group whole. It is a patient, or patients who share notes.
     own : ndarray of int
@@ -50,7 +51,7 @@ class Task:
 
     documents: pd.DataFrame
     labels: list[str]
-    truth: np.ndarray
+    truth: sparse.csr_array
     groups: np.ndarray
     own: np.ndarray
     partitions: dict[str, list[Partition]]

@@ -113,7 +113,7 @@ class Recommended(ClassifierMixin, BaseEstimator):
 
     def contract(self) -> Contract:
         """What it needs from a run."""
-        return Contract(input="text", label_names=True, groups=True)
+        return Contract(input="text", label_names=True, groups=True, own_thresholds=self.thresholds)
 
     def cost(self, workload: Workload) -> Cost:
         """A forecast for a `workload`."""
