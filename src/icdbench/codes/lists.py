@@ -12,7 +12,10 @@ _TITLE_FILES = {
     9: "ICD_9_CM_v32_master_descriptions/CMS32_DESC_LONG_DX.txt",
     10: "ICD_10_CM_2024_release/icd10cm-codes-2024.txt",
 }
-_ICD9_PROCEDURES = "ICD_9_CM_v32_master_descriptions/CMS32_DESC_LONG_SG.txt"
+_PROCEDURE_FILES = {
+    9: "ICD_9_CM_v32_master_descriptions/CMS32_DESC_LONG_SG.txt",
+    10: "ICD_10_CM_2024_release/icd10pcs-codes-2024.txt",
+}
 
 
 def _lines(name: str) -> list[str]:
@@ -25,15 +28,31 @@ def _titles(name: str) -> dict[str, str]:
     return dict(line.split(maxsplit=1) for line in _lines(name))
 
 
+@cache
 def diagnosis_titles(version: int) -> dict[str, str]:
     """The title of each billable code of ICD-9-CM (version 32) or ICD-10-CM (2024)."""
     return _titles(_TITLE_FILES[version])
 
 
 @cache
+def procedure_titles(version: int) -> dict[str, str]:
+    """The title of each procedure of ICD-9-CM (version 32) or ICD-10-PCS (2024), undotted."""
+    return _titles(_PROCEDURE_FILES[version])
+
+
+@cache
 def icd9_procedures() -> frozenset[str]:
     """The procedure codes of ICD-9-CM, undotted."""
-    return frozenset(_titles(_ICD9_PROCEDURES))
+    return frozenset(procedure_titles(9))
+
+
+@cache
+def pcs_stems() -> frozenset[str]:
+    """Every code of ICD-10-PCS, and its starts of four characters or more."""
+    found: set[str] = set()
+    for length in range(SHORTEST_CODE + 1, 8):
+        found.update(code[:length] for code in procedure_titles(10))
+    return frozenset(found)
 
 
 @cache
