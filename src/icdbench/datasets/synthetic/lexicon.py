@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache
 from importlib.resources import files
@@ -47,10 +48,10 @@ class Lexicon:
     """
 
     def __init__(self, style: str) -> None:
-        language = _language()
-        own = language["styles"][style]
+        self._style = style
+        own = language()["styles"][style]
         rng = np.random.default_rng(list(style.encode()))
-        words, weights = _zipf_words(rng, own["words"].split())
+        words, weights = self._vocabulary(rng, own["words"].split())
         self.n_words = len(words)
         self._cumulative = np.cumsum(weights) / weights.sum()
         self._cumulative[-1] = 1
@@ -61,13 +62,7 @@ class Lexicon:
         self.headings = self._add([f"{first}\n"] + [f"\n\n{heading}\n" for heading in later])
         stock = own["sentences"] * VARIANTS_PER_SENTENCE
         self.stock = self._add([f"{_fill_numbers(rng, sentence)} " for sentence in stock])
-        # Clinics favour a condition's full name, and wards its shorthand.
-        order = 1 if style == "outpatient" else -1
-        blocks = []
-        for condition, kind in product(conditions(), Mention):
-            terms = condition.clues if kind is Mention.CLUE else condition.names
-            pairs = product(terms[::order], language["mentions"][kind.name.lower()])
-            blocks.append(self._add([f"{template.format(term)} " for term, template in pairs]))
+        blocks = [self._add(sentences) for sentences in self._wordings(rng)]
         self._block_start = np.array([block[0] for block in blocks])
         self._block_size = np.array([len(block) for block in blocks])
 
@@ -91,6 +86,22 @@ class Lexicon:
         choice = rng.random(len(block)) ** 1.6 * self._block_size[block]
         return self._block_start[block] + choice.astype(int)
 
+    def _vocabulary(self, rng: np.random.Generator, own: list[str]) -> tuple[list[str], np.ndarray]:
+        """Real words, then coined ones, then typos, with their weights."""
+        words = ranked_words(rng, own)
+        # As in real text, the tail falls faster than the head.
+        rank = np.arange(len(words))
+        return with_typos(rng, words, (rank + 4.0) ** -1.1 / (1 + rank / 1500))
+
+    def _wordings(self, rng: np.random.Generator) -> Iterator[list[str]]:
+        """The sentences for each condition and each `Mention` of it, the favoured ones first."""
+        # Clinics favour a condition's full name, and wards its shorthand.
+        order = 1 if self._style == "outpatient" else -1
+        for condition, kind in product(conditions(), Mention):
+            terms = condition.clues if kind is Mention.CLUE else condition.names
+            pairs = product(terms[::order], language()["mentions"][kind.name.lower()])
+            yield [f"{template.format(term)} " for term, template in pairs]
+
     def _search(self, quantiles: np.ndarray) -> np.ndarray:
         return np.searchsorted(self._cumulative, quantiles)
 
@@ -106,25 +117,28 @@ def lexicon(style: str) -> Lexicon:
 
 
 @cache
-def _language() -> dict[str, Any]:
+def language() -> dict[str, Any]:
+    """The word lists and sentences of data/language.toml."""
     return tomllib.loads((files(__package__) / "data" / "language.toml").read_text("utf-8"))
 
 
-def _zipf_words(rng: np.random.Generator, own: list[str]) -> tuple[list[str], np.ndarray]:
-    """Real words, then coined ones, then typos, with their weights."""
-    common = _language()["words"].split()
-    parts = [_language()["coined"][part].split() for part in ("starts", "middles", "endings")]
+def ranked_words(rng: np.random.Generator, own: list[str]) -> list[str]:
+    """The common, the style's `own` and the coined words, the most frequent first."""
+    common = language()["words"].split()
+    parts = [language()["coined"][part].split() for part in ("starts", "middles", "endings")]
     coined = ["".join(word) for word in product(*parts)]
     # All styles start from one order of the coined words, and each disturbs it.
     shared_rank = len(common) + np.random.default_rng(0).permutation(len(coined))
     rank = np.concatenate([np.arange(len(common)), 8 + 3 * np.arange(len(own)), shared_rank])
     order = np.argsort((rank + 1) * rng.lognormal(0, 0.5, len(rank)), kind="stable")
     listed = common + own + coined
-    words = list(dict.fromkeys(listed[index] for index in order))
-    # As in real text, the tail falls faster than the head.
-    rank = np.arange(len(words))
-    weights = (rank + 4.0) ** -1.1 / (1 + rank / 1500)
+    return list(dict.fromkeys(listed[index] for index in order))
 
+
+def with_typos(
+    rng: np.random.Generator, words: list[str], weights: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """The `words` and their `weights`, followed by misspellings of the frequent ones."""
     long_enough = [i for i, word in enumerate(words[:MISSPELT_WORDS]) if len(word) > 3]
     misspelt = np.repeat(long_enough, TYPOS_PER_WORD)
     slips = zip(misspelt, rng.random(len(misspelt)), rng.integers(0, 3, len(misspelt)), strict=True)

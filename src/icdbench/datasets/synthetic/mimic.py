@@ -1,6 +1,6 @@
 """A made-up MIMIC-III folder, of nursing notes or of discharge summaries."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,7 @@ from icdbench.datasets.synthetic.conditions import (
     words_by_category,
     words_by_group,
 )
-from icdbench.datasets.synthetic.lexicon import lexicon
+from icdbench.datasets.synthetic.lexicon import Lexicon, lexicon
 from icdbench.datasets.synthetic.people import HOUR, is_first, share_out
 from icdbench.datasets.synthetic.prose import Notes, draw_lengths, write_notes
 from icdbench.datasets.synthetic.request import Labels, Request
@@ -72,14 +72,31 @@ def write_mimic(rng: np.random.Generator, folder: Path, request: Request) -> Lab
         scale = request.notes / CATEGORY_ROWS[category]
         counts |= {name: round(rows * scale) for name, rows in CATEGORY_ROWS.items()}
     topics = choose_topics(rng, present, SENTENCES_PER_CONDITION[category], SILENT_SHARE)
+    write_note_events(rng, folder, admissions, topics, counts, request.words, _usual_style)
+    return labels
+
+
+def write_note_events(
+    rng: np.random.Generator,
+    folder: Path,
+    admissions: Admissions,
+    topics: Topics,
+    counts: dict[str, int],
+    words: int,
+    style_of: Callable[[str], Lexicon],
+) -> None:
+    """Write NOTEEVENTS, with `counts` notes of each category, in the style of that category."""
     tables = (
         table
         for name, count in counts.items()
         if count
-        for table in _note_tables(rng, admissions, topics, name, count, request.words)
+        for table in _note_tables(rng, admissions, topics, name, count, words, style_of(name))
     )
     write_gzipped(folder / "NOTEEVENTS.csv.gz", _numbered(tables))
-    return labels
+
+
+def _usual_style(category: str) -> Lexicon:
+    return lexicon("discharge" if category in (*UNTIMED, "Radiology") else "nursing")
 
 
 def _conditions(
@@ -107,6 +124,7 @@ def _note_tables(
     category: str,
     count: int,
     words: int,
+    style: Lexicon,
 ) -> Iterator[pa.Table]:
     summary = category == DISCHARGE
     stay = _stays(rng, admissions, summary, count)
@@ -120,7 +138,6 @@ def _note_tables(
     elapsed = np.ones(count) if summary else np.sort(stay + rng.random(count)) - stay
     time = admissions.start[stay] + (admissions.end - admissions.start)[stay] * elapsed
     time = time.astype("datetime64[m]").astype("datetime64[s]")
-    style = lexicon("discharge" if category in (*UNTIMED, "Radiology") else "nursing")
     for rows, texts in write_notes(rng, style, notes, topics):
         size = len(rows)
         untimed = np.full(size, category in UNTIMED)

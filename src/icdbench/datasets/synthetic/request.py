@@ -13,6 +13,8 @@ class Request:
     words: int
     min_positives: int
     other_notes: bool
+    codes: int | None = None
+    icd_version: int | None = None
 
 
 @dataclass(frozen=True)
