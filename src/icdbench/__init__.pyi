@@ -4,6 +4,7 @@ from .classifiers.ensembles import Voting as Voting
 from .classifiers.forest import Forest as Forest
 from .classifiers.linear import LogisticOvR as LogisticOvR
 from .classifiers.majority import Majority as Majority
+from .classifiers.many_labels.model import Linear as Linear
 from .classifiers.mlp import Mlp as Mlp
 from .classifiers.neighbours import Knn as Knn
 from .classifiers.neighbours import MlKnn as MlKnn

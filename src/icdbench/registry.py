@@ -48,6 +48,7 @@ _BUILT_IN: dict[Kind, dict[str, dict[str, Any]]] = {
         "mlp": _entry("classifiers.mlp:Mlp", "MLP"),
         "knn-ovr": _entry("classifiers.neighbours:Knn", "KNN as OvR", k=10, weights="uniform"),
         "logreg": _entry("classifiers.linear:LogisticOvR", "LR"),
+        "linear": _entry("classifiers.many_labels.model:Linear", "Linear"),
         "svm": _entry("classifiers.svm:RbfSvm", "SVM"),
         "random-forest": _entry("classifiers.forest:Forest", "RF"),
         "voting": _entry("classifiers.ensembles:Voting", "HVE"),

@@ -3,6 +3,7 @@ from .ensembles import Voting as Voting
 from .forest import Forest as Forest
 from .linear import LogisticOvR as LogisticOvR
 from .majority import Majority as Majority
+from .many_labels.model import Linear as Linear
 from .mlp import Mlp as Mlp
 from .neighbours import Knn as Knn
 from .neighbours import MlKnn as MlKnn

@@ -100,35 +100,35 @@ def read_only(array: np.ndarray, dtype: Any = None) -> np.ndarray:
     return view
 
 
-@kernel()
-def _row_entries(csr: Csr, row: int) -> tuple[np.ndarray, np.ndarray]:
+@kernel(nogil=True)
+def row_entries(csr: Csr, row: int) -> tuple[np.ndarray, np.ndarray]:
     starts, columns, values = csr
     return columns[starts[row] : starts[row + 1]], values[starts[row] : starts[row + 1]]
 
 
-@kernel()
+@kernel(nogil=True)
 def _gather(csr: Csr, rows: np.ndarray, V: np.ndarray, out: np.ndarray, blocks: Blocks) -> None:
     for i in range(len(rows)):
-        columns, values = _row_entries(csr, rows[i])
+        columns, values = row_entries(csr, rows[i])
         total = zeros(V, blocks)
         for j in range(len(columns)):
             total = add_scaled(total, values[j], load(V, columns[j], blocks))
         store(out, i, total)
 
 
-@kernel()
+@kernel(nogil=True)
 def _scatter(
     csr: Csr, rows: np.ndarray, R: np.ndarray, square: bool, out: np.ndarray, blocks: Blocks
 ) -> None:
     for i in range(len(rows)):
-        columns, values = _row_entries(csr, rows[i])
+        columns, values = row_entries(csr, rows[i])
         row = load(R, i, blocks)
         for j in range(len(columns)):
             value = values[j] * values[j] if square else values[j]
             store(out, columns[j], add_scaled(load(out, columns[j], blocks), value, row))
 
 
-@kernel()
+@kernel(nogil=True)
 def _sandwich(
     csr: Csr,
     rows: np.ndarray,
@@ -139,7 +139,7 @@ def _sandwich(
     blocks: Blocks,
 ) -> None:
     for i in range(len(rows)):
-        columns, values = _row_entries(csr, rows[i])
+        columns, values = row_entries(csr, rows[i])
         total = load(offset, 0, blocks)
         for j in range(len(columns)):
             total = add_scaled(total, values[j], load(V, columns[j], blocks))

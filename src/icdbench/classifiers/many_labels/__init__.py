@@ -1,0 +1,1 @@
+"""The `linear` classifier: one-vs-rest for thousands of labels."""
