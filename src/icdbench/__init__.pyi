@@ -29,6 +29,7 @@ from .commands.run import run as run
 from .commands.verify import Verification as Verification
 from .commands.verify import verify as verify
 from .embeddings.counts import BagOfWords as BagOfWords
+from .embeddings.counts import SaturatedTfIdf as SaturatedTfIdf
 from .embeddings.counts import TermWeighting as TermWeighting
 from .embeddings.counts import TfIdf as TfIdf
 from .embeddings.doc2vec import Doc2Vec as Doc2Vec

@@ -28,6 +28,7 @@ _BUILT_IN: dict[Kind, dict[str, dict[str, Any]]] = {
         "term-weighting": _entry("embeddings.counts:TermWeighting", "Term weighting"),
         "bow": _entry("embeddings.counts:BagOfWords", "BOW"),
         "tfidf": _entry("embeddings.counts:TfIdf", "TF-IDF"),
+        "tfidf-saturated": _entry("embeddings.counts:SaturatedTfIdf", "Saturated TF-IDF"),
         "doc2vec-500": _entry("embeddings.doc2vec:Doc2Vec", "Doc2Vec 500", size=500, epochs=25),
         "doc2vec-1000": _entry("embeddings.doc2vec:Doc2Vec", "Doc2Vec 1,000", size=1000, epochs=50),
         "doc2vec": _entry(

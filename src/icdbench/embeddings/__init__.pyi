@@ -1,4 +1,5 @@
 from .counts import BagOfWords as BagOfWords
+from .counts import SaturatedTfIdf as SaturatedTfIdf
 from .counts import TermWeighting as TermWeighting
 from .counts import TfIdf as TfIdf
 from .doc2vec import Doc2Vec as Doc2Vec

@@ -86,6 +86,21 @@ class TfIdf(BagOfWords):
         return _scale_and_normalise(counts, idf)
 
 
+class SaturatedTfIdf(TfIdf):
+    """`TfIdf` with tf / (tf + 1) for tf, so that repeats at most double the weight of a term.
+
+    Parameters and attributes are those of `BagOfWords`.
+    """
+
+    def __init__(self, min_df: int = 2) -> None:
+        self.min_df = min_df
+
+    def _weigh(self, counts: csr_matrix) -> csr_matrix:
+        for part in slices(counts.nnz):
+            counts.data[part] /= counts.data[part] + 1
+        return super()._weigh(counts)
+
+
 class TermWeighting(BagOfWords):
     """The 2019 paper's weights: (1 + log2 tf) · log2(N / df), in rows of unit length.
 

@@ -3,97 +3,159 @@
 from typing import Any, Self
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy import sparse
-from scipy.special import expit
+from sklearn.utils import check_random_state
 
 from icdbench.classifiers.base import MultilabelClassifier
-from icdbench.classifiers.many_labels.descent import descend
-from icdbench.classifiers.products import SparseRows, widen
+from icdbench.classifiers.many_labels import calibration
+from icdbench.classifiers.many_labels.features import Features, as_sparse
+from icdbench.classifiers.many_labels.held_out import held_out_tallies, trial_panels
+from icdbench.classifiers.many_labels.panels import WIDTH, in_threads, panels
+from icdbench.classifiers.many_labels.weights import Training, most_weights, panel_margins
+from icdbench.classifiers.products import SparseRows
 from icdbench.engine.step import Cost
+from icdbench.errors import InputError
 from icdbench.methods.contract import Contract
 from icdbench.methods.costs import Workload
 
-_PANEL = 32
-_KEPT = 2000
+_THREADS = 8
+_SPARSE_ARRAYS = ("data", "indices", "indptr")
 
 
 class Linear(MultilabelClassifier):
-    """One linear classifier per label, for thousands of labels."""
+    """One linear classifier for each of up to tens of thousands of labels.
 
-    def __init__(self, C: float = 1.0, tol: float = 0.01) -> None:
+    Each has the squared hinge loss, and an L2 penalty that is lighter on the terms that go with
+    its label. Its margins become probabilities by a curve that is fitted on held-out training
+    rows. The result does not depend on the scale of X, nor on the number of threads.
+
+    Parameters
+    ----------
+    C : float
+        Inverse strength of the penalty.
+    tol : float
+        Stop once a pass over the rows gains less than this share of the objective.
+    random_state : int, RandomState or None
+        For the order of the rows, and for which of them are held out.
+
+    Attributes
+    ----------
+    coef_ : CSR array of float32, shape (labels, features)
+        The weights behind the margins. Those with the least effect have been dropped.
+    intercept_ : ndarray of shape (labels,)
+    curves_ : ndarray of shape (labels, 5)
+        The offset and slopes that turn a label's margins into log odds.
+    """
+
+    def __init__(self, C: float = 0.15, tol: float = 0.04, random_state: Any = 0) -> None:
         self.C = C
         self.tol = tol
+        self.random_state = random_state
 
     def contract(self) -> Contract:
         """What it needs from a run."""
-        return Contract(rows=True, threads=8)
+        return Contract(rows=True, groups=True, seed_name="linear", threads=_THREADS)
 
     def cost(self, workload: Workload) -> Cost:
         """A forecast for a `workload`."""
         entries = workload.fitted * workload.columns
         return workload.cost(entries * max(workload.labels, 32) * 6e-10)
 
-    def fit(self, X: Any, y: Any, rows: np.ndarray | None = None) -> Self:
-        """Learn from the training documents."""
-        if rows is not None and sparse.issparse(y):
-            self.n_features_in_, self.multilabel_, self.label_dtype_ = X.shape[1], True, y.dtype
-            self.classes_, Y = np.arange(y.shape[1]), y
-        else:
-            X, rows, Y = self._training_data(X, y, rows)
-        Y = sparse.csc_array(Y, dtype=bool)
-        X = sparse.csr_array(X, dtype=np.float32)
-        scale = X.shape[0] / max(float(X.data @ X.data), 1e-12)
-        freedom = np.full((X.shape[1], _PANEL), scale, np.float32)
-        features = SparseRows(X, rows)
+    def fit(self, X: Any, y: Any, groups: Any = None, rows: np.ndarray | None = None) -> Self:
+        """Learn from the training documents.
 
-        def fit_panel(start: int) -> tuple[Any, np.ndarray]:
-            part = Y[:, start : start + _PANEL].toarray()
-            positive = np.zeros((len(part), _PANEL), bool)
-            positive[:, : part.shape[1]] = part
-            weights, intercepts = descend(features, positive, freedom, self.C, self.tol)
-            weights = weights.T[: part.shape[1]].copy()
-            if weights.shape[1] > _KEPT:
-                least = np.partition(np.abs(weights), -_KEPT, axis=1)[:, -_KEPT]
-                weights[np.abs(weights) < least[:, None]] = 0
-            return sparse.csr_array(weights), intercepts[: part.shape[1]]
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (documents, features)
+        y : array or sparse matrix of shape (documents, labels)
+        groups : array, optional
+            Each document's patient. Those of one patient are held out together.
+        rows : ndarray of int, optional
+            The rows of X that y and the groups are for, as a run supplies them.
+        """
+        X, rows, truth = self._training_data(X, y, rows)
+        groups = np.arange(len(rows)) if groups is None else np.asarray(groups)
+        if groups.shape != (len(rows),) or truth.shape[0] != len(rows):
+            raise InputError("y and groups must each have one entry for each training row.")
+        Y = sparse.csc_array(truth)
+        counts = np.diff(Y.indptr)
 
-        starts = range(0, Y.shape[1], _PANEL)
-        parts = Parallel(require="sharedmem")(delayed(fit_panel)(start) for start in starts)
-        self.coef_ = 4 * sparse.vstack([part[0] for part in parts], format="csr")
-        self.intercept_ = 4 * np.concatenate([part[1] for part in parts])
+        labels = len(counts)
+        self.coef_ = sparse.csr_array((labels, X.shape[1]), dtype=np.float32)
+        self.intercept_ = np.zeros(labels, np.float32)
+        self.curves_ = np.zeros((labels, calibration.PARAMETERS), np.float32)
+        self.curves_[:, 0] = np.where(counts > 0, calibration.ALWAYS, calibration.NEVER)
+
+        # Labels of like frequency share a panel, as they need as many passes and updates.
+        order = np.argsort(-counts, kind="stable")
+        varying = order[(counts[order] > 0) & (counts[order] < len(rows))]
+        if len(varying):
+            self._fit_labels(Features.of(X, rows), Y[:, varying], groups, varying)
         return self
 
     def predict_proba(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
-        """A column per label, or per class after a 1-D target, for X or for ``X[rows]``."""
+        """A float32 column per label, or per class after a 1-D target, for X or ``X[rows]``."""
         return self._as_probabilities(self._probabilities(X, rows))
 
     def predict(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
-        """The predicted labels of X or of ``X[rows]``, in the form that `fit` was given."""
+        """The labels of X or ``X[rows]`` that are likelier than not, in the form of `fit`'s y."""
         return self._as_predictions(self._probabilities(X, rows))
 
     def save_state(self) -> dict[str, Any]:
         """What scoring needs."""
-        state = {name: getattr(self.coef_, name) for name in ("data", "indices", "indptr")}
-        names = ("intercept_", "n_features_in_", "multilabel_")
-        return state | {name: getattr(self, name) for name in names}
+        names = ("intercept_", "curves_", "n_features_in_", "multilabel_")
+        state = {name: getattr(self, name) for name in names}
+        return state | {name: getattr(self.coef_, name) for name in _SPARSE_ARRAYS}
 
     def load_state(self, state: dict[str, Any]) -> None:
-        """Take on what `save_state` returned."""
+        """Take on a `state` that `save_state` returned."""
         state = dict(state)
-        arrays = (state.pop("data"), state.pop("indices"), state.pop("indptr"))
+        arrays = tuple(state.pop(name) for name in _SPARSE_ARRAYS)
         vars(self).update(state)
         self.coef_ = sparse.csr_array(arrays, (len(self.intercept_), self.n_features_in_))
 
     def _check_settings(self) -> None:
         self._require_positive("C", "tol")
 
+    def _label_matrix(self, y: Any) -> Any:
+        if not sparse.issparse(y):
+            return super()._label_matrix(y)
+        y = sparse.csc_array(y, copy=True)
+        y.sum_duplicates()
+        y.eliminate_zeros()
+        super()._label_matrix(y.data[:, None])  # checks the values, and notes their type
+        self.classes_ = np.arange(y.shape[1])
+        return y.astype(bool)
+
+    def _fit_labels(
+        self, features: Features, Y: Any, groups: np.ndarray, labels: np.ndarray
+    ) -> None:
+        """Fit the columns of Y, which are these `labels`."""
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        training = Training(self.C, self.tol, seed, most_weights(len(labels)))
+        tallies = held_out_tallies(training, features, Y, groups)
+        self.curves_[labels] = calibration.fit_curves(tallies, np.diff(Y.indptr) / Y.shape[0])
+
+        parts = in_threads(lambda at: training.fit_panel(features, Y[:, at]), panels(len(labels)))
+        self.intercept_[labels] = np.concatenate([part[1] for part in parts])
+        stacked = sparse.vstack([part[0] for part in parts] + [self.coef_[:1]], format="csr")
+        del parts
+        place = np.full(len(self.intercept_), len(labels))  # the empty row, for a constant label
+        place[labels] = np.arange(len(labels))
+        self.coef_ = stacked[place]
+        if features.centre is not None:
+            self.intercept_ -= self.coef_ @ features.centre
+
     def _probabilities(self, X: Any, rows: np.ndarray | None) -> np.ndarray:
         X, rows = self._query_data(X, rows)
-        features = SparseRows(sparse.csr_array(X[rows], dtype=np.float32), np.arange(len(rows)))
         scores = np.empty((len(rows), len(self.intercept_)), np.float32)
-        for start in range(0, len(self.intercept_), _PANEL):
-            weights = self.coef_[start : start + _PANEL].toarray()
-            scores[:, start : start + _PANEL] = features.times(widen(weights.T))[:, : len(weights)]
-        scores += self.intercept_
-        return expit(scores, out=scores)
+        if not len(rows):
+            return scores
+        features = SparseRows(*as_sparse(X, rows))
+
+        def score(panel: slice) -> None:
+            margins = panel_margins(features, self.coef_[panel], self.intercept_[panel])
+            scores[:, panel] = calibration.probabilities(margins, self.curves_[panel])
+
+        in_threads(score, panels(len(self.intercept_)))
+        return scores
