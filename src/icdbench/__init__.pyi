@@ -3,6 +3,7 @@ from .classifiers.ensembles import Voting as Voting
 from .classifiers.forest import Forest as Forest
 from .classifiers.linear import LogisticOvR as LogisticOvR
 from .classifiers.majority import Majority as Majority
+from .classifiers.many_labels.model import Linear as Linear
 from .classifiers.mlp import Mlp as Mlp
 from .classifiers.neighbours import Knn as Knn
 from .classifiers.neighbours import MlKnn as MlKnn
@@ -28,6 +29,7 @@ from .commands.run import run as run
 from .commands.verify import Verification as Verification
 from .commands.verify import verify as verify
 from .embeddings.counts import BagOfWords as BagOfWords
+from .embeddings.counts import SaturatedTfIdf as SaturatedTfIdf
 from .embeddings.counts import TermWeighting as TermWeighting
 from .embeddings.counts import TfIdf as TfIdf
 from .embeddings.doc2vec import Doc2Vec as Doc2Vec

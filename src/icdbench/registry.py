@@ -28,6 +28,7 @@ _BUILT_IN: dict[Kind, dict[str, dict[str, Any]]] = {
         "term-weighting": _entry("embeddings.counts:TermWeighting", "Term weighting"),
         "bow": _entry("embeddings.counts:BagOfWords", "BOW"),
         "tfidf": _entry("embeddings.counts:TfIdf", "TF-IDF"),
+        "tfidf-saturated": _entry("embeddings.counts:SaturatedTfIdf", "Saturated TF-IDF"),
         "doc2vec-500": _entry("embeddings.doc2vec:Doc2Vec", "Doc2Vec 500", size=500, epochs=25),
         "doc2vec-1000": _entry("embeddings.doc2vec:Doc2Vec", "Doc2Vec 1,000", size=1000, epochs=50),
         "doc2vec": _entry(
@@ -48,6 +49,7 @@ _BUILT_IN: dict[Kind, dict[str, dict[str, Any]]] = {
         "mlp": _entry("classifiers.mlp:Mlp", "MLP"),
         "knn-ovr": _entry("classifiers.neighbours:Knn", "KNN as OvR", k=10, weights="uniform"),
         "logreg": _entry("classifiers.linear:LogisticOvR", "LR"),
+        "linear": _entry("classifiers.many_labels.model:Linear", "Linear"),
         "svm": _entry("classifiers.svm:RbfSvm", "SVM"),
         "random-forest": _entry("classifiers.forest:Forest", "RF"),
         "voting": _entry("classifiers.ensembles:Voting", "HVE"),
