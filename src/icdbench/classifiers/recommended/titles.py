@@ -10,7 +10,7 @@ from scipy import sparse
 from icdbench.classifiers.recommended.matching import TitleIndex
 from icdbench.classifiers.recommended.mentions import Mentions, find_mentions, hashed, look_up
 from icdbench.classifiers.recommended.phrases import AFFIRMED, Phrases
-from icdbench.codes.titles import official_titles, titles_below
+from icdbench.codes.titles import has_procedures, official_titles, titles_below_each
 from icdbench.text.corpus import Corpus
 from icdbench.text.tokenise import tokenise
 
@@ -33,8 +33,9 @@ def title_specificity(labels: tuple[str, ...], keys: np.ndarray) -> sparse.csc_m
 
     Categories are counted, not titles, since a few kinds of injury have most of the titles.
     """
-    known, position = look_up(keys, _titles().keys)
-    shape = (len(keys), len(_titles().keys))
+    title_keys = _titles(has_procedures(labels)).keys
+    known, position = look_up(keys, title_keys)
+    shape = (len(keys), len(title_keys))
     chosen = sparse.csr_matrix((np.ones(len(position)), (np.flatnonzero(known), position)), shape)
     return (chosen @ _specificity(labels)).astype(np.float32).tocsc()
 
@@ -42,7 +43,7 @@ def title_specificity(labels: tuple[str, ...], keys: np.ndarray) -> sparse.csc_m
 @lru_cache(maxsize=4)
 def title_index(labels: tuple[str, ...]) -> TitleIndex:
     """The short titles below each label, with each term's share of its title's weight."""
-    titles = _titles()
+    titles = _titles(has_procedures(labels))
     term_keys = hashed(titles.corpus.terms)
     rarity = np.log(titles.n_categories / titles.categories[look_up(term_keys, titles.keys)[1]])
     terms = titles.corpus.counts()
@@ -60,8 +61,8 @@ def title_index(labels: tuple[str, ...]) -> TitleIndex:
 
 
 @cache
-def _titles() -> _Titles:
-    table = official_titles()
+def _titles(with_procedures: bool) -> _Titles:
+    table = official_titles(with_procedures)
     corpus = tokenise(table["title"].str.replace(_INESSENTIAL, " ", regex=True))
     category = table.groupby(["version", "category"]).ngroup().to_numpy()
     mentions = _mentions(corpus, np.arange(len(corpus)), category)
@@ -72,7 +73,7 @@ def _titles() -> _Titles:
 
 @lru_cache(maxsize=4)
 def _specificity(labels: tuple[str, ...]) -> sparse.csr_matrix:
-    titles = _titles()
+    titles = _titles(has_procedures(labels))
     row, label = _rows_below(labels)
     cells, cell = np.unique(label * titles.n_categories + titles.category[row], return_inverse=True)
     mentions = _mentions(titles.corpus, row, cell)
@@ -84,7 +85,7 @@ def _specificity(labels: tuple[str, ...]) -> sparse.csr_matrix:
 
 def _rows_below(labels: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
     """Each title below a label, and that label's number."""
-    rows = [titles_below(label) for label in labels]
+    rows = titles_below_each(labels)
     return np.concatenate(rows), np.repeat(np.arange(len(rows)), [len(found) for found in rows])
 
 
