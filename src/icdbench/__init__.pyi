@@ -17,6 +17,7 @@ from .commands.cache import clear_caches as clear_caches
 from .commands.check import check_model as check_model
 from .commands.compare import compare as compare
 from .commands.export import export as export
+from .commands.fetch import fetch as fetch
 from .commands.forecast import Forecast as Forecast
 from .commands.forecast import dry_run as dry_run
 from .commands.inspect import inspect as inspect

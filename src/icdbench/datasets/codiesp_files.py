@@ -1,6 +1,7 @@
 """The files of CodiEsp, in a folder or a zip, and whether their texts are the published ones."""
 
 import hashlib
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,7 @@ from icdbench.errors import InputError
 FILE_NAMES = r"trainD\.tsv|.*codiesp.*\.zip"
 SPLITS = {"train": 500, "dev": 250, "test": 250}  # with their numbers of cases
 TEXT_FOLDERS = {"en": "text_files_en", "es": "text_files"}
+CASE_FILE = re.compile(r"[\w-]+\.txt", re.ASCII)
 _MARK = "train/trainD.tsv"
 
 # Version 1.4: the SHA-256 of a folder's texts, joined in the order of their names.
@@ -62,13 +64,13 @@ def find_codiesp(path: Path, below: Sequence[Path]) -> Files:
         The files below it, of which those matching `FILE_NAMES` count.
     """
     if not path.is_dir():
-        return {"zip": path} if path.suffix.lower() == ".zip" and _holds_codiesp(path) else {}
+        return {"zip": path} if path.suffix.lower() == ".zip" and holds_codiesp(path) else {}
     roots = [file.parents[1] for file in below if file.match(_MARK)]
     if not roots:
         zips = [
             file for file in below if file.suffix.lower() == ".zip" and zipfile.is_zipfile(file)
         ]
-        zips = [file for file in zips if _holds_codiesp(file)]
+        zips = [file for file in zips if holds_codiesp(file)]
         return {"zip": only(zips, path)} if zips else {}
     root = path if path in roots else only(roots, path)
     files: Files = {}
@@ -89,7 +91,8 @@ def find_procedures(files: Files) -> Files:
     return {name: root / name for name in names if (root / name).is_file()}
 
 
-def _holds_codiesp(path: Path) -> bool:
+def holds_codiesp(path: Path) -> bool:
+    """Whether the zip at `path` holds CodiEsp."""
     try:
         with zipfile.ZipFile(path) as archive:
             return any(name.endswith(_MARK) for name in archive.namelist())

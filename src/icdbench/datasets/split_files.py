@@ -1,6 +1,5 @@
 """The published lists that say which MIMIC admissions train a model, and which score it."""
 
-import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,10 +65,7 @@ def find_split_files(name: str, folder: str) -> Files:
 
 def are_published(name: str, files: Files) -> bool:
     """Whether the lists among `files` are, byte for byte, those published for the task `name`."""
-    for role, path in LISTS[name].paths.items():
-        if hashlib.sha256(files[role].read_bytes()).hexdigest() != SPLIT_FILES[path].sha256:
-            return False
-    return True
+    return all(SPLIT_FILES[path].is_at(files[role]) for role, path in LISTS[name].paths.items())
 
 
 def read_splits(files: Files) -> pd.Series:

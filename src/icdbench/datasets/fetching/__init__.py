@@ -1,0 +1,1 @@
+"""Downloading the published files that need no credentials."""
