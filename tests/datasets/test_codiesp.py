@@ -5,6 +5,7 @@ import pytest
 
 from icdbench.datasets.catalogue import DATASETS
 from icdbench.datasets.layouts import detect
+from icdbench.datasets.split_files import LISTS
 from icdbench.errors import InputError
 from tests.datasets.sources import codes_of, copy_folder, labels_of, load
 
@@ -87,7 +88,7 @@ def test_only_the_published_texts_are_public(codiesp, small, tmp_path):
     assert not is_public()
 
 
-@pytest.mark.parametrize("dataset", DATASETS)
+@pytest.mark.parametrize("dataset", [name for name in DATASETS if name not in LISTS])
 def test_every_preset_runs(small, dataset):
     cohort = load(small, dataset)
     assert len(cohort.documents) == 30

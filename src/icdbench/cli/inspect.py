@@ -44,6 +44,10 @@ def inspect(
     counts = found["facts"].get("counts", {}) | {"codes_in_no_group": found["ungrouped"]}
     if counted := [(name.replace("_", " "), n) for name, n in counts.items() if n]:
         print_table(["Also counted", ""], counted)
+    if "published_splits" in found:
+        splits = found["published_splits"]["documents"]
+        rows = [(name, split["listed"], split["found"]) for name, split in splits.items()]
+        print_table(["Published split", "Listed", "In the data"], rows)
     sides = {"Documents": found}
     if "transfer" in found["cohorts"]:
         sides["Transfer"] = found["cohorts"]["transfer"]

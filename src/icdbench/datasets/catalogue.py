@@ -47,7 +47,7 @@ class DatasetInfo(Settings):
     layout: str
     citation: str
     version: str
-    synthetic: Literal["nursing", "outpatient", "discharge"]
+    synthetic: Literal["nursing", "outpatient", "discharge", "summaries-mimic3", "summaries-mimic4"]
     cohort: dict[str, Any]
     labels: dict[str, Any]
     standard: StandardInfo | None = None

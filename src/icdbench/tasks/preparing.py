@@ -52,9 +52,7 @@ def prepare(
     training = np.unique(np.concatenate([part.train for part in whole_cohort]))
 
     names = choose_labels(data.codes, training, labels)
-    truths = [
-        label_matrix(each.codes, len(each.documents), names, labels).toarray() for each in note_sets
-    ]
+    truths = [label_matrix(each.codes, len(each.documents), names, labels) for each in note_sets]
     for each, which in zip(note_sets, ("codes", "transfer_codes"), strict=False):
         counts[f"{which}_with_no_equivalent_in_the_labels_version"] = unmapped(
             each.codes, names, labels
@@ -66,7 +64,7 @@ def prepare(
     return Task(
         documents=documents.assign(group_number=groups, **split_columns(partitions, len(groups))),
         labels=names,
-        truth=sparse.vstack([sparse.csr_array(truth) for truth in truths], "csr"),
+        truth=sparse.vstack(truths, "csr"),
         groups=groups,
         own=own,
         partitions=partitions,

@@ -30,7 +30,8 @@ def generate(kind: Any, size: dict[str, Any]) -> GeneratedFiles:
 
     with tempfile.TemporaryDirectory() as folder:
         write_synthetic(kind, Path(folder), **size)
-        return {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
+        tables = [path for path in sorted(Path(folder).iterdir()) if path.is_file()]
+        return {path.name: path.read_bytes() for path in tables}
 
 
 @contextmanager

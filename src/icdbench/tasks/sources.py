@@ -66,6 +66,8 @@ def _plan_source(
     else:
         data = data.model_copy(update={"splits": ""})  # no list names a synthetic admission
         kind, known, cost = DATASETS[dataset].synthetic, {}, Cost(1)
+        if kind == "summaries-mimic4":
+            source = source | {"icd_version": 9 if cohort.require_codes == "icd9" else 10}
         files = Step("generate synthetic data", reading.generate, cost, kind=kind, size=source)
     return SourceSteps(
         Step(f"read {dataset}", read, cost, files=files, data=data, cohort=cohort),

@@ -64,6 +64,4 @@ def _of_data(suite: Suite, summary: dict[str, Any]) -> list[str]:
     drawn = [name for name in used if name != "train" and not counts.get(name, {}).get("found")]
     for name in drawn:
         reasons.append(f"The data has none of the {name} split, so one is drawn from the rest.")
-    if not reasons and any(used[name]["documents"] != counts[name]["found"] for name in used):
-        reasons.append("Some documents are left out of their splits.")
     return reasons

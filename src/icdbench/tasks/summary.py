@@ -9,6 +9,7 @@ from icdbench.codes.labels import ungrouped
 from icdbench.codes.settings import LabelSettings
 from icdbench.datasets.demographics import describe, suppress
 from icdbench.datasets.note_set import NoteSet
+from icdbench.datasets.source import Standing
 from icdbench.evaluation.splits import Partition
 from icdbench.tasks.task import TRANSFER, Task
 
@@ -38,30 +39,24 @@ def summarise(note_sets: list[NoteSet], task: Task, labels: LabelSettings) -> di
         rows = np.arange(len(task.own), len(documents))
         cohorts[TRANSFER] = profile({TRANSFER: rows}) | {"funnel": transfer.funnel}
     facts = {name: suppress(value) for name, value in data.facts.items() if name != "counts"}
-    return (
-        count(task.own)
-        | _published_splits(data)
-        | {
-            "notes": int((data.notes["document"] >= 0).sum()),
-            "funnel": data.funnel,
-            "facts": {"counts": data.facts["counts"] | task.counts} | facts,
-            "ungrouped": ungrouped(data.codes) if labels.scheme == "groups" else 0,
-            "cohorts": cohorts,
-        }
-    )
+    summary = count(task.own) | {
+        "notes": int((data.notes["document"] >= 0).sum()),
+        "funnel": data.funnel,
+        "facts": {"counts": data.facts["counts"] | task.counts} | facts,
+        "ungrouped": ungrouped(data.codes) if labels.scheme == "groups" else 0,
+        "cohorts": cohorts,
+    }
+    if data.standing:
+        summary["published_splits"] = _published_splits(data.standing, data.documents["split"])
+    return summary
 
 
-def _published_splits(data: NoteSet) -> dict[str, Any]:
+def _published_splits(standing: Standing, splits: pd.Series) -> dict[str, Any]:
     """How many documents each published split lists, and how many of them the data has."""
-    if data.standing is None:
-        return {}
     documents = {}
-    for split, listed in data.standing.listed.items():
-        documents[split] = {
-            "listed": listed,
-            "found": int((data.documents["split"] == split).sum()),
-        }
-    return {"published_splits": {"documents": documents, "departures": data.standing.departures}}
+    for split, listed in standing.listed.items():
+        documents[split] = {"listed": listed, "found": int((splits == split).sum())}
+    return {"documents": documents, "departures": standing.departures}
 
 
 def _splits(partitions: list[Partition]) -> dict[str, np.ndarray]:
