@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from sklearn import metrics as sk
 
 from icdbench.errors import InputError
+from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.evaluation.catalogue import METRICS, Metric, find_metric
-from icdbench.evaluation.metrics import score_table
+from icdbench.evaluation.measuring import measure
 from icdbench.evaluation.sample import Sample
-from icdbench.evaluation.tally import Tally
+from icdbench.evaluation.scores import Scores
 
 LABELS = ["a", "b", "c"]
 
@@ -24,7 +26,9 @@ def example(seed=0, levels=5, documents=60):
 
 
 def scored(truth, scores, predictions):
-    table = score_table(truth, scores, predictions, LABELS[: truth.shape[1]], False)
+    rows = np.arange(len(truth))
+    key = AnswerKey(sparse.csr_array(truth), rows, LABELS[: truth.shape[1]], False)
+    table = key.metrics(Scores(rows, scores, predictions), "test")
     return {(label, metric): value for label, metric, value in table}
 
 
@@ -60,10 +64,10 @@ def test_a_weight_is_the_same_as_repeating_a_patient(name):
     rng = np.random.default_rng(1)
     groups = rng.permutation(np.arange(60) % 20)
     weights = rng.poisson(1, (20, 70)).astype(np.uint8)
-    drawn = METRICS[name].values(Tally(Sample.of(*arrays, groups, True), weights))
+    [(drawn, _)] = measure(Sample.of(*arrays, groups, True), [METRICS[name]], [weights])
     for draw in [0, 33, 69]:
         repeated = (np.repeat(array, weights[groups, draw], axis=0) for array in arrays)
-        expected = METRICS[name].values(Tally(Sample.of(*repeated, empty_column=True)))
+        [(expected, _)] = measure(Sample.of(*repeated, empty_column=True), [METRICS[name]])
         np.testing.assert_allclose(drawn[:, draw], expected[:, 0], atol=1e-12)
 
 
@@ -107,11 +111,9 @@ def test_pitfall_hidden_state_in_metrics():
     arrays = example()
     for array in arrays:
         array.flags.writeable = False
-    forwards, backwards = Tally(Sample.of(*arrays)), Tally(Sample.of(*arrays))
-    np.testing.assert_equal(
-        {name: METRICS[name].values(forwards) for name in METRICS},
-        {name: METRICS[name].values(backwards) for name in reversed(METRICS)},
-    )
+    forwards = measure(Sample.of(*arrays), list(METRICS.values()))
+    backwards = measure(Sample.of(*arrays), list(reversed(METRICS.values())))
+    np.testing.assert_equal(forwards, backwards[::-1])
 
 
 def test_a_new_metric_needs_only_a_formula_and_an_entry(monkeypatch):

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
-from icdbench.evaluation.metrics import score_table
+from icdbench.evaluation.answer_key import AnswerKey
+from icdbench.evaluation.scores import Scores
 
 # Published: Gangavarapu et al. (2019), Table 3, and the TAGS + SVM row of Table 4.
 PATIENTS = 6532
@@ -27,7 +28,9 @@ PUBLISHED = {
 def paper_metrics(truth, predictions, empty_column):
     truth, predictions = np.array(truth, bool), np.array(predictions, bool)
     labels = [str(column) for column in range(truth.shape[1])]
-    table = score_table(truth, np.zeros(truth.shape), predictions, labels, empty_column)
+    rows = np.arange(len(truth))
+    scored = Scores(rows, np.zeros(truth.shape), predictions)
+    table = AnswerKey(truth, rows, labels, empty_column).metrics(scored, "test")
     return {metric: value for _, metric, value in table if "paper_" in metric}
 
 

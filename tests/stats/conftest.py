@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from icdbench.evaluation.metrics import score_table
+from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.runs.folder import CellResult, claim, write_run
 from icdbench.runs.records import Cell, CellRecord, DataRecord, Manifest, Scores
 from icdbench.runs.run import Run
@@ -17,13 +17,16 @@ def make_run(tmp_path_factory):
     """A run folder of simulated models: {"cohort/aggregation/embedding/classifier": skill}.
 
     A skill of None fails, and a name repeats that earlier cell. cohort1 scores half the rows.
+    `rare` adds that many labels, each of about three patients.
     """
 
-    def make(skills, design="holdout", notes=2, synthetic=False, **suite):
+    def make(skills, design="holdout", notes=2, synthetic=False, rare=0, **suite):
         folder = tmp_path_factory.mktemp("run")
         rng = np.random.default_rng(0)
         groups = np.arange(DOCUMENTS) // notes
-        truth = (rng.random((DOCUMENTS, 4)) < [0.2, 0.3, 0.4, 0])[groups]
+        labels = LABELS + [f"rare{number}" for number in range(rare)]
+        prevalence = [0.2, 0.3, 0.4, 0] + [0.01] * rare
+        truth = (rng.random((DOCUMENTS, len(labels))) < prevalence)[groups]
         common = rng.normal(size=truth.shape)
         everything = rng.permutation(DOCUMENTS)
         folds = {f"fold-{k + 1}": everything[groups[everything] % 10 == k] for k in range(10)}
@@ -38,13 +41,12 @@ def make_run(tmp_path_factory):
             key = (skill if isinstance(skill, str) else name).replace("/", "_")
             if key not in outputs:
                 outputs[key] = skill * truth + common + 0.5 * rng.normal(size=truth.shape)
-            scored, results = {}, []
+            scored = {}
             for split, rows in splits.items():
                 rows = rows[rows < DOCUMENTS / 2] if cell.cohort == "cohort1" else rows
                 scores = outputs[key][rows]
                 scored[split] = Scores(rows, scores, scores > 0.5)
-                for row in score_table(truth[rows], scores, scores > 0.5, LABELS, False):
-                    results.append(("", "", split, *row))
+            results = AnswerKey(truth, groups, labels, False).outcome(scored, 0, 0).results
             record = CellRecord(cell=cell, key=key, titles=cell._asdict())
             entries.append(CellResult(record, scored, results))
 
@@ -67,9 +69,13 @@ def make_run(tmp_path_factory):
             packages={},
         )
         cohorts = sorted({entry.record.cell.cohort for entry in entries})
-        summary = {"labels": dict.fromkeys(LABELS), "cohorts": dict.fromkeys(cohorts)}
+        summary = {
+            "labels": dict.fromkeys(labels),
+            "cohorts": {c: {"splits": dict.fromkeys(splits)} for c in cohorts},
+        }
         claim(folder, manifest)
         documents = pd.DataFrame({"group_number": groups})
+        documents = documents.assign(**{f"split_{cohort}": "" for cohort in cohorts})
         write_run(folder, manifest, entries, documents, truth, summary, {})
         return Run(folder)
 

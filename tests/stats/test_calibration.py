@@ -7,8 +7,8 @@ import pytest
 
 from icdbench.evaluation.bootstrap import bootstrap
 from icdbench.evaluation.catalogue import METRICS
+from icdbench.evaluation.measuring import measure
 from icdbench.evaluation.sample import Sample
-from icdbench.evaluation.tally import Tally
 from icdbench.stats.delong import Placements, delong
 from icdbench.stats.differences import corrected_t, paired_bootstrap
 from icdbench.stats.holm import holm
@@ -50,8 +50,8 @@ def covers(estimate, target):
 
 def test_bootstrap_on_a_held_out_set():
     rng = np.random.default_rng(0)
-    population = Tally(model(rng, *patients(rng, 200_000)))
-    targets = [metric.values(population).item() for metric in CHOSEN]
+    population = model(rng, *patients(rng, 200_000))
+    targets = [found.values.item() for found in measure(population, CHOSEN)]
     covered, rejected = [], []
     for run in range(RUNS):
         cohort = patients(rng, 300)
@@ -108,7 +108,8 @@ def test_corrected_t_on_models_trained_in_each_fold():
             scores = x @ np.linalg.solve(training @ x, training @ truth)[..., 0].T
             # Fold k's model is column k, and draw k weighs only that fold's patients.
             sample = Sample.of(truth.repeat(10, axis=1), scores, scores > 0.5, groups % 10)
-            values.append(METRICS["auroc"].values(Tally(sample, np.eye(10, dtype="u1"))).diagonal())
+            [auroc] = measure(sample, [METRICS["auroc"]], [np.eye(10, dtype="u1")])
+            values.append(auroc.values.diagonal())
         rejected.append([corrected_t(*values, ratio).p < 0.05 for ratio in (1 / 9, 0)])
     size = rates("size", ["corrected", "uncorrected"], rejected)
     assert 0 < size["corrected"] <= min(0.07, size["uncorrected"])

@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 from sklearn.metrics import average_precision_score
 
+from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.evaluation.bootstrap import Resampled, bootstrap
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.evaluation.draws import weight_blocks
-from icdbench.evaluation.intervals import interval_table
 from icdbench.evaluation.sample import Sample
 from icdbench.runs.records import Scores
 from icdbench.stats.differences import corrected_t, paired_bootstrap
@@ -25,8 +25,9 @@ def small_folds():
 
 
 def intervals(truth, groups, parts, seed=0):
-    table = interval_table(truth, groups, parts, LABELS, False, 300, seed)
-    return {(label, metric): rest for label, metric, *rest in table}
+    folds = {f"fold-{number}": part for number, part in enumerate(parts, 1)}
+    table = AnswerKey(truth, groups, LABELS, empty_column=True).outcome(folds, 300, seed).intervals
+    return {(label, metric): rest for _, label, metric, *rest in table}
 
 
 def all_weights(*arguments):

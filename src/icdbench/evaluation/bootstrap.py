@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from icdbench.evaluation.catalogue import Metric
-from icdbench.evaluation.draws import weight_blocks
-from icdbench.evaluation.formulas.arithmetic import ratio
+from icdbench.evaluation.draws import Draws
+from icdbench.evaluation.formulas.arithmetic import mean_of_defined
+from icdbench.evaluation.measuring import measure
 from icdbench.evaluation.sample import Sample
-from icdbench.evaluation.tally import Tally
 
 LEVEL = 0.95
 
@@ -45,24 +45,35 @@ def bootstrap(
 ) -> list[Resampled]:
     """Resample groups within each fold, and average the folds in which a value is defined.
 
-    Returns an estimate for each metric in turn, or for each label of a per-label metric. The draws
-    depend on the seed and the folds' groups alone, so all models get the same ones.
+    Parameters
+    ----------
+    folds : iterable of Sample
+    metrics : sequence of Metric
+    draws, seed : int
+        The draws depend on these and the folds' groups alone, so all models get the same ones.
+
+    Returns
+    -------
+    list of Resampled
+        One for each metric in turn, or for each label of a per-label metric.
     """
-    total, count = np.zeros(()), np.zeros((), np.int32)
-    varies = False
-    for fold, sample in enumerate(folds):
-        varies |= sample.n_groups > 1
-        blocks = weight_blocks(sample.n_groups, draws, seed, fold)
-        columns = [_values(Tally(sample), metrics)]
-        columns += [_values(Tally(sample, weights), metrics) for weights in blocks]
-        values = np.hstack(columns)
-        defined = ~np.isnan(values)
-        total, count = total + np.where(defined, values, 0), count + defined
-    means = ratio(total, count)
-    if not varies:  # one patient drawn again and again would pass for certainty
-        means[:, 1:] = np.nan
+    samples, values = list(folds), []
+    for fold, sample in enumerate(samples):
+        measured = measure(sample, metrics, Draws(sample.n_groups, draws, seed, fold))
+        values.append(np.vstack([found.values for found in measured]))
+    return mean_over_folds(samples, values)
+
+
+def mean_over_folds(samples: list[Sample], values: list[np.ndarray]) -> list[Resampled]:
+    """Average the folds in which a value is defined.
+
+    Parameters
+    ----------
+    samples : list of Sample
+    values : list of ndarray
+        For each sample, a row for each statistic: its value, and then its draws.
+    """
+    means = mean_of_defined(np.array(values))
+    if all(sample.n_groups < 2 for sample in samples):
+        means[:, 1:] = np.nan  # one patient drawn again and again would pass for certainty
     return [Resampled(float(row[0]), row[1:]) for row in means]
-
-
-def _values(tally: Tally, metrics: Sequence[Metric]) -> np.ndarray:
-    return np.vstack([metric.values(tally) for metric in metrics])

@@ -1,26 +1,21 @@
 """Every metric, by name. A new one is a formula under `formulas/` and a line in `METRICS`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import inf
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
 from icdbench.errors import unknown
-from icdbench.evaluation.formulas import decisions, paper, ranking
-from icdbench.evaluation.formulas.arithmetic import mean_of_defined
-
-if TYPE_CHECKING:
-    from icdbench.evaluation.tally import Tally
+from icdbench.evaluation.formulas import decisions, paper, ranking, retrieval
 
 ALL = "all"  # the label under which results for all labels together are filed
 MACRO_METRICS = ["auroc_macro", "auprc_macro", "f1_macro"]  # shown beside a suite's own metric
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Metric:
     """A formula, and how its values are averaged.
 
@@ -30,12 +25,14 @@ class Metric:
         The name shown in tables and sentences.
     formula : callable
         From a `Tally` to labels × draws; or, where `average` is "documents", from a
-        `Confusion` to one value per document.
+        `Sample` to one value per document.
     average : {"none", "macro", "micro", "documents"}
         One value per label; the mean of those; all labels pooled; the mean over documents.
     higher_is_better : bool
     bounds : tuple of float
         The range of possible values, which intervals stay within.
+    finish : callable
+        What is made of a macro mean, for a formula that gives several terms for each label.
     """
 
     title: str
@@ -43,27 +40,11 @@ class Metric:
     average: Literal["none", "macro", "micro", "documents"]
     higher_is_better: bool = True
     bounds: tuple[float, float] = (0, 1)
+    finish: Callable[[np.ndarray], np.ndarray] = np.asarray
 
     @property
     def per_label(self) -> bool:
         return self.average == "none"
-
-    def values(self, tally: Tally) -> np.ndarray:
-        """A row for each label, or one for all together, with a column for each draw."""
-        if self.average == "documents":
-            return tally.mean(self.formula(tally.sample.confusion))
-        if self.average == "micro":
-            return tally.pooled.by_label(self.formula)
-        values = tally.by_label(self.formula)
-        return values if self.per_label else mean_of_defined(values)[np.newaxis]
-
-    def undefined(self, tally: Tally) -> int | None:
-        """How many labels or documents the first draw's mean leaves out; None if not a mean."""
-        if self.average == "documents":
-            return int(np.isnan(self.formula(tally.sample.confusion)).sum())
-        if self.average == "macro":
-            return int(np.isnan(tally.by_label(self.formula)[:, 0]).sum())
-        return None
 
 
 def _with_averages(name: str, title: str, formula: Callable[..., np.ndarray]) -> dict[str, Metric]:
@@ -89,6 +70,21 @@ METRICS: dict[str, Metric] = {
         "paper CE", paper.coverage_error, "documents", higher_is_better=False, bounds=(1, inf)
     ),
     "paper_lrl": Metric("paper LRL", paper.ranking_loss, "documents", higher_is_better=False),
+    "f1_macro_caml": Metric(
+        "CAML macro F1", decisions.precision_and_recall, "macro", finish=decisions.harmonic_mean
+    ),
+    "p_at_5": Metric("P@5", partial(retrieval.precision_at, k=5), "documents"),
+    "p_at_8": Metric("P@8", partial(retrieval.precision_at, k=8), "documents"),
+    "p_at_15": Metric("P@15", partial(retrieval.precision_at, k=15), "documents"),
+    "r_precision": Metric("R-precision", retrieval.r_precision, "documents"),
+    "map": Metric("MAP", retrieval.average_precision, "documents"),
+    "exact_match": Metric("exact match", decisions.exact_match, "documents"),
+}
+
+# Listed in results.csv like per-label metrics, but with no intervals or tests.
+COUNTS: dict[str, Metric] = {
+    "positives": Metric("positives", lambda tally: tally.positives, "none"),
+    "predicted": Metric("predicted", lambda tally: tally.predicted, "none"),
 }
 
 

@@ -1,13 +1,39 @@
 """Bootstrap draws: how often each group is picked, from a seed alone."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from icdbench.compiling import kernel
 
-BLOCK = 256  # draws held at once; memory is this many bytes per group
+BLOCK = 256  # draws weighted in one pass
+KEPT_BYTES = 200_000_000  # more weights than this are picked again whenever they are needed
 _TILE = 32  # draws counted together, before they are turned to lie along rows
+
+
+class Draws:
+    """Blocks of weights: first a draw that holds every group once, then the random ones.
+
+    Parameters
+    ----------
+    n_groups, draws, seed, fold : int
+        As for `weight_blocks`.
+    """
+
+    def __init__(self, n_groups: int, draws: int, seed: int, fold: int) -> None:
+        self.n_groups, self.draws, self.seed, self.fold = n_groups, draws, seed, fold
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        yield np.ones((self.n_groups, 1), np.uint8)
+        yield from self._kept if self.n_groups * self.draws <= KEPT_BYTES else self._pick()
+
+    @cached_property
+    def _kept(self) -> list[np.ndarray]:
+        return list(self._pick())
+
+    def _pick(self) -> Iterator[np.ndarray]:
+        return weight_blocks(self.n_groups, self.draws, self.seed, self.fold)
 
 
 def weight_blocks(n_groups: int, draws: int, seed: int, fold: int) -> Iterator[np.ndarray]:

@@ -11,16 +11,27 @@ from icdbench.compiling import kernel
 
 
 @kernel()
-def weighted_counts(flags: np.ndarray, group: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The weight of the flagged documents in each column of `flags`: columns × draws."""
-    totals = np.zeros((flags.shape[1], weights.shape[1]), np.int32)
-    for document in range(flags.shape[0]):
-        row = group[document]
-        for column in range(flags.shape[1]):
-            if flags[document, column]:
-                for draw in range(weights.shape[1]):
-                    totals[column, draw] += weights[row, draw]
+def weighted_counts(
+    group: np.ndarray, column: np.ndarray, columns: int, weights: np.ndarray
+) -> np.ndarray:
+    """The weight of the cases in each column: columns × draws."""
+    totals = np.zeros((columns, weights.shape[1]), np.int32)
+    for case in range(len(group)):
+        row, target = group[case], column[case]
+        for draw in range(weights.shape[1]):
+            totals[target, draw] += weights[row, draw]
     return totals
+
+
+@kernel()
+def weighted_sum(values: np.ndarray, group: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each draw's sum of the values."""
+    total = np.zeros(weights.shape[1])
+    for document in range(len(values)):
+        row, value = group[document], values[document]
+        for draw in range(weights.shape[1]):
+            total[draw] += value * weights[row, draw]
+    return total
 
 
 @kernel(error_model="numpy")
@@ -39,9 +50,17 @@ def weighted_mean(values: np.ndarray, group: np.ndarray, weights: np.ndarray) ->
 
 @kernel(error_model="numpy")
 def walk_ranking(
-    group: np.ndarray, positive: np.ndarray, ends_tie: np.ndarray, weights: np.ndarray
+    group: np.ndarray,
+    positive: np.ndarray,
+    ends_tie: np.ndarray,
+    reaches_bottom: bool,
+    cases: np.ndarray,
+    weights: np.ndarray,
 ) -> np.ndarray:
-    """Lower the threshold through one label's ranking; the rows are the fields of `Curve`."""
+    """Lower the threshold through a `Ranking`; the rows are the fields of `Curve`.
+
+    `cases` is each draw's total weight, with that of the negatives that the ranking leaves out.
+    """
     draws = weights.shape[1]
     positives, negatives = np.zeros(draws, np.int32), np.zeros(draws, np.int32)
     tied_positives, tied_negatives = np.zeros(draws, np.int32), np.zeros(draws, np.int32)
@@ -62,6 +81,10 @@ def walk_ranking(
             else:
                 for draw in range(draws):
                     negatives[draw] += weights[row, draw]
+        if reaches_bottom and last == len(group) - 1:
+            for draw in range(draws):
+                passed = positives[draw] + negatives[draw] + tied_positives[draw]
+                tied_negatives[draw] = cases[draw] - passed
         # Both areas grow only at a positive, so other thresholds cost one integer addition.
         if tie_has_positive:
             for draw in range(draws):
@@ -75,6 +98,6 @@ def walk_ranking(
         start, tie_has_positive = last + 1, False
     curve = np.empty((4, draws))
     for draw in range(draws):
-        curve[0, draw], curve[1, draw] = positives[draw], negatives[draw]
+        curve[0, draw], curve[1, draw] = positives[draw], cases[draw] - positives[draw]
         curve[2, draw], curve[3, draw] = misordered[draw], precision_sum[draw]
     return curve

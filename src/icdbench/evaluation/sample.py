@@ -1,94 +1,149 @@
-"""One model's output on one set of documents, with the work that every draw shares."""
+"""One model's output on one set of documents, read in blocks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
+
+from icdbench.evaluation.block import Block
+from icdbench.evaluation.documents import Confusion, GoldRanks
+
+LABELS_AT_ONCE = 256
+PAIRS_AT_ONCE = 1_000_000  # of a document and a label
+NONE = np.zeros(0, np.intp)
 
 
-class Confusion(NamedTuple):
-    """Each document's confusion counts, across its labels."""
+class Part(NamedTuple):
+    """Some rows of one fit's output, which is never copied whole.
 
-    tp: np.ndarray
-    fp: np.ndarray
-    fn: np.ndarray
-    tn: np.ndarray
-    positives: np.ndarray
-    negatives: np.ndarray
-    columns: int
+    Attributes
+    ----------
+    scores, predictions : ndarray of shape (documents, labels)
+    kept : ndarray
+        The rows of those that count.
+    missed : ndarray
+        The columns that count as neither ranked nor predicted.
+    """
 
-
-class Ranking(NamedTuple):
-    """Labels × documents, each label's documents from the highest score to the lowest."""
-
-    group: np.ndarray
-    positive: np.ndarray
-    ends_tie: np.ndarray
+    scores: np.ndarray
+    predictions: np.ndarray
+    kept: np.ndarray
+    missed: np.ndarray = NONE
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Documents × labels of truth, scores and predictions.
+    """The documents and labels that a metric is computed on.
 
-    `group` numbers each document's patient from 0. `empty_column` adds a label that is never true
-    and never predicted to each document's confusion counts.
+    Attributes
+    ----------
+    truth : ndarray or CSR array of bool
+        A row for each kept row of `parts`, and a column for each of `columns`.
+    parts : list of Part
+        One, or the folds that are pooled.
+    columns : ndarray
+        The parts' columns that count, in rising order.
+    group : ndarray of int32
+        Each document's patient, numbered from 0.
+    empty_column : bool
+        Adds a label that is never true and never predicted to each document's confusion counts.
     """
 
-    truth: np.ndarray
-    scores: np.ndarray
-    predictions: np.ndarray
+    truth: Any
+    parts: list[Part]
+    columns: np.ndarray
     group: np.ndarray
     empty_column: bool = False
 
     @classmethod
     def of(
         cls,
-        truth: np.ndarray,
+        truth: Any,
         scores: np.ndarray,
         predictions: np.ndarray,
         groups: np.ndarray | None = None,
         empty_column: bool = False,
     ) -> "Sample":
-        """A sample from arrays of any type; with no `groups`, all documents share one weight."""
-        group = np.zeros(len(truth)) if groups is None else np.unique_inverse(groups)[1]
-        return cls(
-            np.asarray(truth, dtype=bool),
-            np.asarray(scores, dtype=float),
-            np.asarray(predictions, dtype=bool),
-            group.astype(np.int32),
-            empty_column,
-        )
+        """A sample of every row and column of some arrays.
+
+        Parameters
+        ----------
+        truth, scores, predictions : array of shape (documents, labels)
+        groups : ndarray, optional
+            Each document's patient. By default all documents share one.
+        empty_column : bool
+        """
+        documents, labels = scores.shape
+        group = number_groups(np.zeros(documents) if groups is None else groups)
+        part = Part(scores, predictions, np.arange(documents))
+        return cls(truth, [part], np.arange(labels), group, empty_column)
 
     @cached_property
     def n_groups(self) -> int:
         return int(self.group.max(initial=-1)) + 1
 
-    @cached_property
-    def ranking(self) -> Ranking:
-        negated = np.negative(self.scores.T, order="C")
-        order = np.argsort(negated, axis=1)
-        ranked = np.take_along_axis(negated, order, axis=1)
-        ends_tie = np.ones(ranked.shape, dtype=bool)
-        ends_tie[:, :-1] = ranked[:, :-1] != ranked[:, 1:]
-        positive = np.ascontiguousarray(np.take_along_axis(self.truth.T, order, axis=1))
-        return Ranking(self.group[order], positive, ends_tie)
+    def label_blocks(self) -> Iterator[Block]:
+        """All documents, a few labels at a time."""
+        for start in range(0, max(len(self.columns), 1), LABELS_AT_ONCE):
+            yield self.block(slice(start, start + LABELS_AT_ONCE))
+
+    def block(self, labels: slice) -> Block:
+        """All documents, with a slice of the `labels`."""
+        pieces = [_read(part, part.kept, self.columns[labels]) for part in self.parts]
+        scores = np.concatenate([piece[0] for piece in pieces])
+        predictions = np.concatenate([piece[1] for piece in pieces])
+        return Block(_dense(self.truth[:, labels]), scores, predictions, self.group)
+
+    def document_blocks(self) -> Iterator[Block]:
+        """All labels, a few documents at a time."""
+        size = max(PAIRS_AT_ONCE // max(len(self.columns), 1), 1)
+        done = 0
+        for part in self.parts:
+            for start in range(0, max(len(part.kept), 1), size):
+                kept = part.kept[start : start + size]
+                rows = slice(done, done + len(kept))
+                scores, predictions = _read(part, kept, self.columns)
+                yield Block(_dense(self.truth[rows]), scores, predictions, self.group[rows])
+                done = rows.stop
 
     @cached_property
     def confusion(self) -> Confusion:
-        columns = self.truth.shape[1] + self.empty_column
-        tp = (self.truth & self.predictions).sum(axis=1, dtype=float)
-        positives = self.truth.sum(axis=1, dtype=float)
-        negatives = columns - positives
-        fp = self.predictions.sum(axis=1) - tp
-        return Confusion(tp, fp, positives - tp, negatives - fp, positives, negatives, columns)
+        return Confusion.of(self.document_blocks(), len(self.columns) + self.empty_column)
 
     @cached_property
-    def pooled(self) -> "Sample":
-        """Every document-label pair as a document with a single label."""
-        return Sample(
-            self.truth.reshape(-1, 1),
-            self.scores.reshape(-1, 1),
-            self.predictions.reshape(-1, 1),
-            np.repeat(self.group, self.truth.shape[1]),
-        )
+    def gold_ranks(self) -> GoldRanks:
+        return GoldRanks.of(self.document_blocks())
+
+
+def number_groups(groups: np.ndarray) -> np.ndarray:
+    """The `groups`, numbered from 0 in their own order."""
+    return np.unique_inverse(groups).inverse_indices.astype(np.int32)
+
+
+def _read(part: Part, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Copies of a part's scores and predictions, in which missed labels come last."""
+    precision = np.result_type(part.scores.dtype, np.float32)
+    scores = _cut(part.scores, rows, columns).astype(precision, copy=False)
+    predictions = _cut(part.predictions, rows, columns).astype(bool, copy=False)
+    if len(part.missed):
+        is_missed = np.isin(columns, part.missed)
+        np.copyto(scores, -np.inf, where=is_missed)
+        predictions &= ~is_missed
+    return scores, predictions
+
+
+def _cut(array: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    if len(columns) and columns[-1] - columns[0] < 4 * len(columns):
+        # Copying a stretch of each row is several times as fast as picking cell by cell.
+        stretch = np.asarray(array)[rows, columns[0] : columns[-1] + 1]
+        if stretch.shape[1] == len(columns):
+            return stretch
+        return stretch.take(columns - columns[0], axis=1)
+    return np.asarray(array)[np.ix_(rows, columns)]
+
+
+def _dense(truth: Any) -> np.ndarray:
+    return np.asarray(truth.toarray() if sparse.issparse(truth) else truth, dtype=bool)

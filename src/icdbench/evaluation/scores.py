@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-# The split that stands for the mean over the folds.
+# The split that stands for all folds: their mean, or in results.csv their pooled scores.
 CV = "cv"
 
 
@@ -26,4 +26,4 @@ class Scores(NamedTuple):
 
 def belongs(name: str, split: str) -> bool:
     """Whether the stored split `name` is the `split` asked for, or one of its folds."""
-    return name.startswith("fold-") if split == CV else name == split
+    return name == split or (split == CV and name.startswith("fold-"))

@@ -1,5 +1,6 @@
 """Two models' output on the documents that both scored."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,26 +25,26 @@ class Pairing:
 
     def __init__(self, run: Run, label: str, split: str) -> None:
         self.run, self.split = run, split
-        self._columns = slice(None) if label == ALL else [run.label_columns[label]]
+        self._column = None if label == ALL else run.label_columns[label]
+        self._answer_key = cache(run.answer_key)
         self._distinct_rows: list[Rows] = []
         self._rows_number: dict[Cell, int] = {}
 
     def sides(self, a: Cell, b: Cell) -> tuple[Side, Side]:
         return Side(a, self._number(b)), Side(b, self._number(a))
 
-    def samples(self, side: Side) -> list[Sample]:
-        """A sample for each fold with shared rows; both sides list them in the same order."""
-        run, partner = self.run, self._distinct_rows[side.partner_rows]
-        samples = []
-        for name, part in run.scores(side.cell, self.split).items():
-            rows, kept, _ = np.intersect1d(part.rows, partner.get(name, []), return_indices=True)
-            if len(rows):
-                arrays = run.truth[rows], part.scores[kept], part.predictions[kept]
-                truth, scores, predictions = (array[:, self._columns] for array in arrays)
-                samples.append(
-                    Sample.of(truth, scores, predictions, run.groups[rows], run.suite.empty_column)
-                )
-        return samples
+    def samples(self, side: Side, pooled: bool = False) -> list[Sample]:
+        """The shared rows of one `side`: a sample for each fold, or a single `pooled` one."""
+        partner = self._distinct_rows[side.partner_rows]
+        shared, kept = {}, {}
+        for name, part in self.run.scores(side.cell, self.split).items():
+            _, positions, _ = np.intersect1d(part.rows, partner.get(name, []), return_indices=True)
+            if len(positions):
+                shared[name], kept[name] = part, positions
+        key = self._answer_key(side.cell.cohort)
+        if pooled and shared:
+            return [key.sample(shared, kept, self._column)]
+        return [key.sample({name: part}, kept, self._column) for name, part in shared.items()]
 
     def _number(self, cell: Cell) -> int:
         if cell not in self._rows_number:

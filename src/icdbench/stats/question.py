@@ -4,6 +4,7 @@ from functools import cached_property, lru_cache
 from math import ceil
 
 import numpy as np
+import pandas as pd
 
 from icdbench.errors import InputError, unknown
 from icdbench.evaluation.bootstrap import Resampled, bootstrap
@@ -34,21 +35,42 @@ class Question:
             choices = ", ".join(name for name, other in METRICS.items() if other.per_label)
             raise InputError(f"{metric} covers all labels. For one label, use: {choices}.")
         self._pairing = Pairing(run, label, split)
-        self._estimates: dict[tuple[Side, int], Resampled] = {}
+        self._estimates: dict[tuple[Side, int, bool], Resampled] = {}
         self._placements: dict[Side, Placements | None] = {}
+
+    @cached_property
+    def _rows(self) -> pd.DataFrame:
+        rows = self.run.main_results(self.metric_name, self.split)
+        return rows[rows["label"] == self.label]
 
     @cached_property
     def values(self) -> dict[Cell, np.ndarray]:
         """For each cell that scored the split, its value there, or in each fold."""
-        rows = self.run.main_results(self.metric_name, self.split)
-        rows = rows[rows["label"] == self.label]
-        table = rows.pivot(index=CELL_COLUMNS, columns="split", values="value")
+        if self._rows.empty and self.metric.per_label:
+            return self._values_from_scores()
+        table = self._rows.pivot(index=CELL_COLUMNS, columns="split", values="value")
         return dict(zip(map(Cell._make, table.index), table.to_numpy(), strict=True))
+
+    def _values_from_scores(self) -> dict[Cell, np.ndarray]:
+        """With many labels, results.csv lists them on only some splits."""
+        values = {}
+        for cell in self.run.cells:
+            if self.split in self.run.scores(cell):
+                side, _ = self._pairing.sides(cell, cell)
+                values[cell] = np.array([self._estimate(side, 0, pooled=False).value])
+        return values
+
+    @cached_property
+    def _pooled_cohorts(self) -> set[str]:
+        """The cohorts whose value is of all folds' scores together."""
+        return set(self._rows["cohort"][self._rows["split"] == CV])
 
     def difference(self, a: Cell, b: Cell, family_size: int) -> Difference:
         """Test `a` against `b`, finely enough for Holm's adjustment over `family_size` tests."""
-        if self.split == CV and a.cohort == b.cohort:
-            return corrected_t(self.values[a], self.values[b], 1 / (len(self.values[a]) - 1))
+        pooled = not self._pooled_cohorts.isdisjoint({a.cohort, b.cohort})
+        if self.split == CV and a.cohort == b.cohort and not pooled:
+            folds = self.run.suite.evaluation.folds
+            return corrected_t(self.values[a], self.values[b], 1 / (folds - 1))
         side_a, side_b = self._pairing.sides(a, b)
         first, second = self._for_delong(side_a), self._for_delong(side_b)
         if first and second:
@@ -58,17 +80,17 @@ class Question:
         needed = ceil(2 * family_size / stats.alpha)
         normal_tails = needed > max(MAX_DRAWS, stats.draws)
         draws = stats.draws if normal_tails else max(stats.draws, needed)
-        estimates = self._estimate(side_a, draws), self._estimate(side_b, draws)
+        estimates = self._estimate(side_a, draws, pooled), self._estimate(side_b, draws, pooled)
         return paired_bootstrap(*estimates, normal_tails)
 
-    def _estimate(self, side: Side, draws: int) -> Resampled:
-        if (side, draws) not in self._estimates:
+    def _estimate(self, side: Side, draws: int, pooled: bool) -> Resampled:
+        if (side, draws, pooled) not in self._estimates:
             estimate = Resampled(np.nan, np.full(draws, np.nan))
-            folds = self._pairing.samples(side)
+            folds = self._pairing.samples(side, pooled)
             if folds:
                 [estimate] = bootstrap(folds, [self.metric], draws, self.run.suite.seed)
-            self._estimates[side, draws] = estimate
-        return self._estimates[side, draws]
+            self._estimates[side, draws, pooled] = estimate
+        return self._estimates[side, draws, pooled]
 
     def _for_delong(self, side: Side) -> Placements | None:
         """None unless this is one label's AUROC on a single set with one row per patient."""
@@ -76,7 +98,8 @@ class Question:
             self._placements[side] = None
             match self._pairing.samples(side):
                 case [only] if only.n_groups == len(only.group):
-                    self._placements[side] = Placements.of(only.truth[:, 0], only.scores[:, 0])
+                    block = only.block(slice(None))
+                    self._placements[side] = Placements.of(block.truth[:, 0], block.scores[:, 0])
         return self._placements.get(side)
 
 
