@@ -13,7 +13,6 @@ from icdbench.commands.score_files import ID, read_scores
 from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.progress import console
 from icdbench.errors import InputError
-from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.runs.folder import CellResult, locked, write_cells
 from icdbench.runs.records import OUTSIDE, Cell, CellRecord, Scores
 from icdbench.runs.run import Run
@@ -59,8 +58,7 @@ def add(
         raise InputError(f"The run already has '{name}'. Choose another name, or pass --replace.")
 
     splits = _by_split(run, scores, threshold, as_encoding(encoding))
-    key = AnswerKey(run.truth, run.groups, run.labels, run.suite.empty_column)
-    outcome = key.outcome(splits, run.suite.stats.draws, run.suite.seed)
+    outcome = run.answer_key().outcome(splits, run.suite.stats.draws, run.suite.seed)
     titles = {"aggregation": "Outside", "embedding": "Outside", "classifier": name}
     record = CellRecord(cell=cell, key=fingerprint([name, splits]), titles=titles)
     with locked(run.path):

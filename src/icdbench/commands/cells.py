@@ -12,6 +12,7 @@ from icdbench.engine.step import Step
 from icdbench.errors import InputError
 from icdbench.files import write_json, write_text
 from icdbench.pipeline.cell_plan import CellPlan
+from icdbench.pipeline.evaluating import all_splits
 from icdbench.pipeline.finding_plan import Finding, plan_findings
 from icdbench.pipeline.search import Search
 from icdbench.runs import folder as store
@@ -92,8 +93,9 @@ def _result(executor: Executor, cell: CellPlan) -> store.CellResult:
     rows = outcome.results + cell.search_rows(executor.result)
     if resampled:
         rows += executor.result(resampled)
-    record = cell.record(outcome.scores, executor.result)
-    return store.CellResult(record, outcome.scores, rows, outcome.intervals)
+    splits = all_splits(cell.partitions, [executor.result(step) for step in cell.scores()])
+    record = cell.record(splits, executor.result)
+    return store.CellResult(record, splits, rows, outcome.intervals)
 
 
 def _collect(executor: Executor, findings: list[Finding]) -> dict[str, Any]:

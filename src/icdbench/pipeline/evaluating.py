@@ -24,6 +24,14 @@ def by_split(partition: Partition, answers: Answers) -> dict[str, Scores]:
     return splits
 
 
+def all_splits(partitions: list[Partition], answers: list[Answers]) -> dict[str, Scores]:
+    """A model's answers on each partition, by split."""
+    splits: dict[str, Scores] = {}
+    for partition, given in zip(partitions, answers, strict=True):
+        splits |= by_split(partition, given)
+    return splits
+
+
 def evaluate(
     task: Task,
     partitions: list[Partition],
@@ -33,10 +41,7 @@ def evaluate(
     seed: int,
 ) -> Outcome:
     """The metrics and intervals of one model, from its answers on each partition."""
-    splits: dict[str, Scores] = {}
-    for partition, given in zip(partitions, answers, strict=True):
-        splits |= by_split(partition, given)
-    return _answer_key(task, empty_column).outcome(splits, draws, seed)
+    return _answer_key(task, empty_column).outcome(all_splits(partitions, answers), draws, seed)
 
 
 def evaluate_resamples(task: Task, test: np.ndarray, refits: list[Refit]) -> list[tuple[Any, ...]]:
@@ -45,7 +50,7 @@ def evaluate_resamples(task: Task, test: np.ndarray, refits: list[Refit]) -> lis
     rows = []
     for number, refit in enumerate(refits, 1):
         scored = Scores(test, refit.answers.scores, refit.answers.predictions)
-        for label, metric, value in key.metrics(scored):
+        for label, metric, value in key.metrics(scored, "test", list(RESAMPLED_METRICS)):
             if metric in RESAMPLED_METRICS:
                 rows.append(("", str(number), "test", label, metric, value))
     return rows
@@ -55,9 +60,8 @@ def validation_score(
     task: Task, partition: Partition, answers: Answers, metric: str, empty_column: bool
 ) -> float:
     """A search candidate's score on the partition's first split, which is never a test set."""
-    scored = next(iter(by_split(partition, answers).values()))
-    rows = _answer_key(task, empty_column).metrics(scored)
-    return next(value for label, name, value in rows if (label, name) == ("all", metric))
+    split, scored = next(iter(by_split(partition, answers).items()))
+    return _answer_key(task, empty_column).value(scored, split, metric)
 
 
 def _answer_key(task: Task, empty_column: bool) -> AnswerKey:
