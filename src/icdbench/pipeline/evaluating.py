@@ -13,7 +13,7 @@ from icdbench.runs.answer_key import Rules
 from icdbench.runs.records import Scores
 from icdbench.tasks.task import Task
 
-RESAMPLED_METRICS = ("auroc", "auprc", "auroc_macro", "auprc_macro")
+RESAMPLED_METRICS = ["auroc", "auroc_macro", "auprc", "auprc_macro"]
 
 
 def by_split(partition: Partition, answers: Answers) -> dict[str, Scores]:
@@ -61,7 +61,7 @@ def evaluate_resamples(
     rows = []
     for number, refit in enumerate(refits, 1):
         scored = Scores(test, refit.answers.scores, refit.answers.predictions)
-        for label, metric, value in key.metrics(scored):
+        for label, metric, value in key.metrics(scored, "test", RESAMPLED_METRICS):
             if metric in RESAMPLED_METRICS:
                 rows.append(("", str(number), "test", label, metric, value))
     return rows
@@ -71,11 +71,12 @@ def validation_score(
     task: Task, rules: Rules, partition: Partition, answers: Answers, metric: str, tune: bool
 ) -> float:
     """A search candidate's score on the partition's first split, which is never a test set."""
-    splits = {"validation": next(iter(by_split(partition, answers).values()))}
-    thresholds = tune_thresholds(task.truth, task.groups, splits) if tune else {}
-    scored = apply_thresholds(splits, thresholds, task.groups)["validation"]
-    rows = _answer_key(task, rules).metrics(scored)
-    return next(value for label, name, value in rows if (label, name) == ("all", metric))
+    name, scored = next(iter(by_split(partition, answers).items()))
+    if tune:
+        splits = {"validation": scored}
+        thresholds = tune_thresholds(task.truth, task.groups, splits)
+        scored = apply_thresholds(splits, thresholds, task.groups)["validation"]
+    return _answer_key(task, rules).value(scored, name, metric)
 
 
 def _answer_key(task: Task, rules: Rules) -> AnswerKey:

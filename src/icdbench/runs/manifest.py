@@ -35,8 +35,9 @@ def has_manifest(folder: Path) -> bool:
 def _parse(folder: Path, name: str) -> Manifest | None:
     try:
         content = read_json(folder / name)
-        if content["format"] == 1:  # no threshold was tuned then
-            content["suite"]["evaluation"].setdefault("thresholds", "own")
+        # Format 1 tuned no threshold, but the recommended model has always tuned its own.
+        if content["format"] == 1 and {r["cell"][-1] for r in content["cells"]} != {"recommended"}:
+            content["suite"]["evaluation"]["thresholds"] = "own"
         if content["format"] <= FORMAT:
             return Manifest.model_validate(content)
     except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
