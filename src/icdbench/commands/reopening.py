@@ -10,6 +10,7 @@ from icdbench.commands.arguments import Places
 from icdbench.commands.cache import cache_of_run
 from icdbench.commands.frames import FILE_NAME
 from icdbench.commands.session import Session, open_cache, open_session
+from icdbench.datasets.split_files import ROLE, splits_folder
 from icdbench.errors import InputError
 from icdbench.files import read_json
 from icdbench.methods.loading import MethodLoader
@@ -28,6 +29,8 @@ def record_sources(session: Session) -> None:
     for name in (*INPUTS, "cache"):
         path = getattr(session.places, name)
         sources[name] = path and str(path.resolve())
+    if any(role.startswith(ROLE) for role in session.manifest.data.files):
+        sources["splits"] = str(splits_folder(session.suite.data.splits).resolve())
     folders = [*session.loader.folders, *stored_folders(session.folder)]
     sources["folders"] = list(dict.fromkeys(str(folder.resolve()) for folder in folders))
     # The manifest's copy of the models' tables leaves out their paths.
@@ -48,7 +51,11 @@ def stored_folders(folder: Path) -> list[Path]:
 def stored_suite(run: Run) -> Suite:
     """A run's suite, with the paths that its manifest leaves out."""
     sources = _sources(run.path)
-    return validate(run.suite.model_dump() | {k: sources[k] for k in KINDS if k in sources})
+    content = run.suite.model_dump() | {k: sources[k] for k in KINDS if k in sources}
+    # Splits that have gone are looked for where `icdbench fetch splits` puts them.
+    if "splits" in sources and Path(sources["splits"]).is_dir():
+        content["data"]["splits"] = sources["splits"]
+    return validate(content)
 
 
 def stored_loader(run: Run) -> MethodLoader:

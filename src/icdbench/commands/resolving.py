@@ -11,7 +11,7 @@ from icdbench.datasets.layouts import detect
 from icdbench.errors import InputError, unknown
 from icdbench.methods.loading import OBJECT, MethodLoader
 from icdbench.registry import KINDS, Kind
-from icdbench.suites.resolve import resolve
+from icdbench.suites.resolve import own_dataset, resolve
 from icdbench.suites.schema import Component, Suite
 
 
@@ -42,11 +42,12 @@ def resolve_suite(suite: PathLike, places: Places, options: Options) -> tuple[Su
         if names := _names(methods, kind):
             overrides[f"{kind}s"] = names
 
+    suite = as_path(suite, "suite")
     layouts = [
-        _layout_name(places.data, overrides.get("dataset")),
+        _layout_name(places.data, overrides.get("dataset") or own_dataset(suite)),
         _layout_name(places.transfer, overrides.get("transfer_dataset")),
     ]
-    resolved, folders = resolve(as_path(suite, "suite"), overrides, layouts[0], layouts[1])
+    resolved, folders = resolve(suite, overrides, layouts[0], layouts[1])
     for kind, name in redefined:
         resolved = _as_given(resolved, kind, name, overrides)
     return resolved, MethodLoader(folders, objects)

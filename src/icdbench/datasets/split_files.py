@@ -15,6 +15,7 @@ DEFAULT_FOLDER = Path("data/splits")
 SPLITS = ("train", "validation", "test")
 ROLE = "splits"  # begins the role of each of these files among a source's
 _FETCH = "Run `icdbench fetch splits`"
+_MOST_DIGITS = 18
 _EDINS_NAMES = {"train": "train", "val": "validation", "test": "test"}
 
 
@@ -41,6 +42,11 @@ LISTS = {
 }
 
 
+def splits_folder(setting: str) -> Path:
+    """The folder that the `setting` ``data.splits`` stands for."""
+    return Path(setting).expanduser() if setting else DEFAULT_FOLDER
+
+
 def find_split_files(name: str, folder: str) -> Files:
     """The files of one task's splits, by role.
 
@@ -51,13 +57,13 @@ def find_split_files(name: str, folder: str) -> Files:
     folder : str
         ``data.splits``; empty for the default.
     """
-    root = Path(folder).expanduser() if folder else DEFAULT_FOLDER
+    root = splits_folder(folder)
     files = {role: root / path for role, path in LISTS[name].paths.items()}
     for file in files.values():
         if not file.is_file():
-            out = f" with --out {root}" if folder else ""
+            fetch = f"Run `icdbench fetch splits --out {root}`" if folder else _FETCH
             raise InputError(
-                f"{name} needs its published splits, and there is no {file}. {_FETCH}{out}, or "
+                f"{name} needs its published splits, and there is no {file}. {fetch}, or "
                 "name the folder that holds caml/ and edin/ with --set data.splits=PATH."
             )
     return files
@@ -86,7 +92,7 @@ def read_splits(files: Files) -> pd.Series:
 
 def _read_ids(path: Path, split: str) -> pd.DataFrame:
     ids = path.read_bytes().split()
-    if not all(word.isdigit() for word in ids):
+    if not all(word.isdigit() and len(word) <= _MOST_DIGITS for word in ids):
         raise _damaged(path, "one admission id on each line")
     return pd.DataFrame({"id": pd.array(list(map(int, ids)), dtype="int64"), "split": split})
 

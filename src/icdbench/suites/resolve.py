@@ -38,9 +38,7 @@ def resolve(
     if command_line.get("quick", content.get("quick")):
         content = _overlay(content, _narrowing(when_quick, content))
 
-    # A file that names a data set and no layouts has the last word over the one that it extends.
-    last_word = next((f for _, f in reversed(files) if f.keys() & {"dataset", "dataset_for"}), {})
-    if layout in by_layout and "dataset_for" in last_word:
+    if layout in by_layout and "dataset_for" in _last_word(files):
         content["dataset"] = by_layout[layout]
     content = _overlay(content, command_line)
     if transfer_layout or (
@@ -64,6 +62,17 @@ def resolve(
     suite = _without_paths(validate(content), folders)
     _check(suite)
     return suite, folders
+
+
+def own_dataset(source: str | Path) -> str | None:
+    """The data set that the suite `source` runs on whatever the layout, if it has just one."""
+    layer = _last_word(read_layers(source))
+    return None if "dataset_for" in layer else layer.get("dataset")
+
+
+def _last_word(files: list[tuple[Path, Layer]]) -> Layer:
+    """A file that names a data set and no layouts has the last word over the one it extends."""
+    return next((f for _, f in reversed(files) if f.keys() & {"dataset", "dataset_for"}), {})
 
 
 def validate(content: Layer) -> Suite:
