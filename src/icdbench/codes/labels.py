@@ -11,7 +11,7 @@ from icdbench.codes.groups import GROUPS, group_of
 from icdbench.codes.lists import gem
 from icdbench.codes.mapping import PAPER_PAIRS, equivalents, other_version
 from icdbench.codes.parse import category, normalise, versions_of
-from icdbench.codes.settings import MAX_LABELS, LabelSettings
+from icdbench.codes.settings import MAX_LABELS, WHOLE_CODE_SCHEMES, LabelSettings
 from icdbench.codes.spelling import are_dotted, codes_of_labels
 from icdbench.codes.whole_codes import MIMIC3_TOP_50, diagnoses_of, procedure_rows, whole_names
 from icdbench.errors import InputError
@@ -19,8 +19,7 @@ from icdbench.errors import InputError
 Naming = Callable[[str, int], Iterable[str | None]]
 
 _BY_PREFIX = ("prefixes", "frequent")  # the schemes in which a label takes its subdivisions
-_WHOLE = ("all", "mimic3-50")  # those whose labels are whole codes, with their dots
-_WHOLE_WITH_PROCEDURES = ("top", "as-given")  # and those whose labels are, if there are procedures
+_WHOLE_WITH_PROCEDURES = ("top", "as-given")  # those whose labels get dots beside procedures
 # A label marks an ICD version when its rate under one is this many times that under the other,
 _MARKING_RATIO = 5
 # where equal rates would have given this many cases, so that having none is unlikely (5%).
@@ -104,7 +103,7 @@ def choose_labels(codes: pd.DataFrame, train_rows: ArrayLike, settings: LabelSet
         exception: under ``all``, or beside procedures, each stays in its own version.
     """
     has_procedures = bool(procedure_rows(codes).any())
-    whole = settings.scheme in _WHOLE or (
+    whole = settings.scheme in WHOLE_CODE_SCHEMES or (
         has_procedures and settings.scheme in _WHOLE_WITH_PROCEDURES
     )
     if not whole:
@@ -261,7 +260,7 @@ def _naming(codes: pd.DataFrame, names: Sequence[str], settings: LabelSettings) 
 def _are_whole(codes: pd.DataFrame, names: Sequence[str], settings: LabelSettings) -> bool:
     """Whether the labels are whole codes. They may have been chosen from another source's."""
     if settings.scheme not in _WHOLE_WITH_PROCEDURES:
-        return settings.scheme in _WHOLE
+        return settings.scheme in WHOLE_CODE_SCHEMES
     return bool(procedure_rows(codes).any() or (codes["version"].any() and are_dotted(names)))
 
 

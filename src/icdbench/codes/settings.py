@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from icdbench.settings import Settings
 
 MAX_LABELS = 30_000
+WHOLE_CODE_SCHEMES = ("all", "mimic3-50")  # their labels are whole codes, with their dots
 
 
 class LabelSettings(Settings):

@@ -10,8 +10,9 @@ import pandas as pd
 from icdbench.datasets import headers
 from icdbench.datasets.cells import without_missing
 from icdbench.datasets.columns import header_key, how_to_name
-from icdbench.datasets.diagnoses import read_codes
+from icdbench.datasets.diagnoses import code_system_beside, read_codes, read_procedures
 from icdbench.datasets.formats.common import NOT_TEXT, NOT_TEXT_PROBLEM
+from icdbench.datasets.procedure_codes import with_procedures
 from icdbench.datasets.settings import DataSettings
 from icdbench.datasets.tables import Sheet
 from icdbench.errors import InputError
@@ -27,6 +28,11 @@ HAS_TITLED_CODE = r"^\W*[A-Z]\d\d\w{0,4}\s"
 # One such cell shows that a column holds codes, whatever else is in it.
 ONLY_CODES = r"^(?:\W*(?:[A-Z]\d\d(?:\.?\w{1,4})?|\d{3}\.\d\d?)\b)+\W*$"
 ONLY_CPT = r"^(?:\W*(?:\d{4}[\dFTU]|[A-V]\d{4})(?:-\w\w)?\b)+\W*$"
+# ICD-9's, ICD-10-PCS's, CPT's or HCPCS's, at the start of a cell or in brackets after a title.
+HAS_PROCEDURE = (
+    r"(?i)(?:^\W*|\()(?:\d\d?\.\d\d?|\d[\dA-Z]{2,6}|[BCDFGHX][\dA-Z]?\d[\dA-Z]{1,5}"
+    r"|[A-Z]\d\d\.?\d\d?)\b"
+)
 SAYS_SYSTEM = r"(?i)icd|cpt|hcpcs|proc|^(?:9|10)$"
 
 
@@ -50,18 +56,65 @@ class TableCodes:
 def read_table_codes(sheet: Sheet, data: DataSettings, keep_procedures: bool) -> TableCodes:
     """Find the columns of `sheet` that hold diagnoses, and read them under the settings `data`.
 
-    With `keep_procedures`, the procedures that stand among them are read too.
+    With `keep_procedures`, procedures are read too: among them, and in columns of their own.
     """
     columns = _named(sheet, data) if data.code_headers else _found(sheet, data)
+    of_procedures = _of_procedures(sheet, data, columns) if keep_procedures else []
+    columns = [name for name in columns if name not in of_procedures]
+    sheet = _ready(sheet, columns + of_procedures, data)
+    if not columns and of_procedures:
+        codes = read_procedures(sheet, of_procedures, data.code_system, published=False)
+        return TableCodes(codes, {}, of_procedures)
+
+    codes, counts = read_codes(sheet, columns, data.code_system, keep_procedures=keep_procedures)
+    if not data.code_headers:
+        _refuse_rivals(sheet, TableCodes(codes, counts, columns), data.code_system, keep_procedures)
+    if of_procedures:
+        system = code_system_beside(codes, data.code_system)
+        procedures = read_procedures(sheet, of_procedures, system, published=False)
+        codes = with_procedures(codes, procedures)
+    return TableCodes(codes, counts, columns + of_procedures)
+
+
+def read_table_of_procedures(
+    sheet: Sheet, data: DataSettings, diagnoses: pd.DataFrame
+) -> TableCodes:
+    """Read a `sheet` of procedures alone, which goes with `diagnoses`, under settings `data`."""
+    columns = [name for name in sheet.headers if _may_hold_procedures(sheet, name, data)]
+    columns = [name for name in columns if _share(sheet, [name], HAS_PROCEDURE) >= 0.5]
+    if not columns:
+        raise InputError(
+            f"{sheet.path.name} has no column that seems to hold procedure codes. Head it 'code'; "
+            "or, to leave this file out, use --set cohort.codes=diagnoses."
+        )
+    system = code_system_beside(diagnoses, data.code_system)
+    codes = read_procedures(_ready(sheet, columns, data), columns, system, published=False)
+    return TableCodes(codes, {}, columns)
+
+
+def _may_hold_procedures(sheet: Sheet, name: str, data: DataSettings) -> bool:
+    header = sheet.headers[name]
+    is_named = any(_is_headed(sheet, name, each) for each in data.code_headers)
+    return is_named or headers.is_of_codes(header) or headers.is_of_procedures(header)
+
+
+def _of_procedures(sheet: Sheet, data: DataSettings, chosen: list[str]) -> list[str]:
+    """The columns of procedures. A list in the settings is taken at its word."""
+    is_list = isinstance(data.named_codes, list)
+    names = chosen if is_list else list(dict.fromkeys([*chosen, *sheet.candidates]))
+    headed = [name for name in names if headers.is_of_procedures(sheet.headers[name])]
+    return [
+        name for name in headed if name in chosen or _share(sheet, [name], HAS_PROCEDURE) >= 0.5
+    ]
+
+
+def _ready(sheet: Sheet, columns: list[str], data: DataSettings) -> Sheet:
+    """The sheet with its ``icd_version``, once its `columns` are seen to be text."""
     for name in columns:
         sheet.refuse(sheet[name] == NOT_TEXT, name, NOT_TEXT_PROBLEM)
     if "icd_version" not in sheet and "icd_version" not in data.columns:
-        sheet = _with_code_type(sheet)
-    codes, counts = read_codes(sheet, columns, data.code_system, keep_procedures=keep_procedures)
-    found = TableCodes(codes, counts, columns)
-    if not data.code_headers:
-        _refuse_rivals(sheet, found, data.code_system, keep_procedures)
-    return found
+        return _with_code_type(sheet)
+    return sheet
 
 
 def possible_code_columns(sheet: Sheet, data: DataSettings) -> list[str]:

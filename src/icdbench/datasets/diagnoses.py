@@ -98,11 +98,17 @@ def read_codes(
     occurred = {reason: int(count) for reason, count in counts.items() if count}
     found = _frame(written, codes, version[valid])
     if keep_procedures and len(procedures):
-        versions = stated[procedures.row]
-        if len(version) and (version == 10).all():
-            versions = np.where(versions == 0, 10, versions)
+        usual = SYSTEMS.get(code_system_beside(found, code_system), 0)
+        versions = np.where(stated == 0, usual, stated)[procedures.row]
         found = with_procedures(found, procedure_codes(procedures, versions, published=False))
     return found, occurred
+
+
+def code_system_beside(diagnoses: pd.DataFrame, code_system: str) -> str:
+    """The system of procedures that go with `diagnoses`: theirs, unless `code_system` says."""
+    if code_system == "auto" and len(diagnoses) and (diagnoses["version"] == 10).all():
+        return "icd10"
+    return code_system
 
 
 def read_procedures(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from icdbench.datasets import codiesp_files, mimic_files
+from icdbench.datasets import codiesp_files, mimic_files, table_files
 from icdbench.datasets.catalogue import SOURCES
 from icdbench.datasets.file_names import Files
 from icdbench.datasets.layouts import Layout
@@ -21,7 +21,9 @@ def with_further_files(layout: Layout, data: DataSettings, cohort: CohortSetting
     """
     if layout.further is not None:
         return layout
-    return replace(layout, further=_splits(layout, data, cohort) | _procedures(layout, cohort))
+    return replace(
+        layout, further=_splits(layout, data, cohort) | _procedures(layout, data, cohort)
+    )
 
 
 def _splits(layout: Layout, data: DataSettings, cohort: CohortSettings) -> Files:
@@ -38,9 +40,11 @@ def _splits(layout: Layout, data: DataSettings, cohort: CohortSettings) -> Files
     return find_split_files(name, data.splits)
 
 
-def _procedures(layout: Layout, cohort: CohortSettings) -> Files:
-    if cohort.codes == "diagnoses" or layout.name == "table":
+def _procedures(layout: Layout, data: DataSettings, cohort: CohortSettings) -> Files:
+    if cohort.codes == "diagnoses":
         return {}
+    if layout.name == "table":
+        return {} if data.code_system == "none" else table_files.find_procedures(layout.files)
     if layout.name == "codiesp":
         return codiesp_files.find_procedures(layout.files)
     found = mimic_files.find_procedures(layout.files)

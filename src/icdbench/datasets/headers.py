@@ -32,6 +32,8 @@ _OCCASION = r"final|discharge|encounter|visit|billing|billed|assigned|current|al
 _CODE = r"codes|code|cd|cm|list|column|\d++(?:st|nd|rd|th)?"
 _OF_DIAGNOSES = re.compile(rf"(?:[psoi](?=\d*dx)|{_DIAGNOSIS}|{_RANK}|{_OCCASION}|{_CODE})+")
 _OF_CODES = re.compile(rf"(?:{_RANK}|{_CODE})+")  # a billing_code or a visit_code is another thing
+_PROCEDURE = r"procedures?|procs?|prcdr|pcs|cpt|hcpcs|px"
+_OF_PROCEDURES = re.compile(rf"(?:{_PROCEDURE}|icd|pr|{_RANK}|{_OCCASION}|{_CODE})+")
 _ABOUT_CODES = re.compile(
     r"poa|present|desc|name|title|text|date|time|type|vers|vrsn|seq|flag|count$|proc|prcdr|pcs"
     r"|cpt|ccs|drg|group|categ|chapter|predict|suggest|admit|admis|admtg|(?:id|dt)\d*$"
@@ -81,6 +83,13 @@ def is_of_codes(header: str) -> bool:
     if re.search(_DIAGNOSIS, key):
         return bool(_OF_DIAGNOSES.fullmatch(key))
     return "code" in key and bool(_OF_CODES.fullmatch(key))
+
+
+def is_of_procedures(header: str) -> bool:
+    """Whether `header` says procedures, as ``procedure_codes`` and ``ICD9_PR1`` do."""
+    key = _letters_and_digits(header)
+    says_so = re.search(rf"{_PROCEDURE}|pr\d|icd\d*(?:cm)?pr(?!i|n)", key)
+    return bool(says_so and _OF_PROCEDURES.fullmatch(key))
 
 
 def family(header: str) -> str:

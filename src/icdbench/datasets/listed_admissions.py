@@ -53,9 +53,11 @@ class ListedAdmissions:
         others = positions(pd.Series(pa.array(self._others, TEXT), dtype="str"), ids)
         listed = {name: int((self._splits == name).sum()) for name in SPLITS}
         departures = [] if self._published else ["The split files are not the published ones."]
+        lacking = len(self.ids) - len(np.unique(encounter[encounter >= 0]))
         return replace(
             source,
             notes=source.notes.assign(split=np.where(encounter >= 0, split[encounter], "")),
+            counts=source.counts | {"ids_in_the_splits_that_the_data_lacks": lacking},
             passed_over=others[others >= 0],
             standing=Standing(listed, departures),
         )

@@ -144,11 +144,6 @@ def _load(
     notes = source.notes[["note_id", "patient_id", "group"]].take(rows).reset_index(drop=True)
     notes["document"] = np.append(document, np.full(len(dropped), -1))
     text = texts.move(source.text, rows)
-    if source.standing:
-        lacking = sum(source.standing.listed.values()) - len(documents)
-        if settings.unit == "encounter" and lacking > 0:
-            counts["ids_in_the_splits_that_the_data_lacks"] = lacking
-            source.counts["ids_in_the_splits_that_the_data_lacks"] = lacking
     reading = describe_reading(layout, source, funnel.steps, settings.codes if labelled else "")
 
     facts: dict[str, Any] = {"counts": counts}

@@ -14,6 +14,10 @@ LOST_ZEROS = (
     "an ICD-9 procedure seems to have lost its leading zeros, as happens in a spreadsheet (0331 "
     "turns into 331, another procedure). Export the column again as text."
 )
+NO_PROCEDURE = (
+    "not a procedure code. Correct it or empty the cell; or, to leave out all procedures, use "
+    "--set cohort.codes=diagnoses."
+)
 _ICD9 = re.compile(r"\d\d\.?\d{0,2}", re.ASCII)
 _SHORT_OF_A_ZERO = re.compile(r"\d(\.\d{1,2})?", re.ASCII)
 
@@ -40,11 +44,17 @@ def procedure_codes(written: Written, stated: np.ndarray, published: bool) -> pd
     codes = [spelling.replace(".", "") for spelling in spellings]
     as_icd9 = written.where([bool(_ICD9.fullmatch(spelling)) for spelling in spellings])
     as_pcs = written.where(list(map(_is_pcs, spellings)))
-    version = np.select([as_pcs & (~as_icd9 | (stated == 10)), as_icd9], [10, 9], 0)
+    starts_pcs = (stated == 10) & written.where([code in pcs_stems() for code in codes])
+    as_icd9 &= ~(as_pcs & (starts_pcs | (published & (stated == 10))))
+    version = np.select([as_icd9, as_pcs], [9, 10], 0)
 
     stripped = (version != 10) & written.where(list(map(_lacks_zeros, spellings)))
     if not published or stripped.sum() * 1000 >= len(written):
         written.refuse(stripped, LOST_ZEROS)
+    if not published:
+        is_word = written.where([not re.search(r"\d", spelling) for spelling in spellings])
+        listed = written.where([code in pcs_stems() for code in codes])
+        written.refuse(is_word & ~listed, NO_PROCEDURE)
     # Another system's code keeps its dot, as nothing could put it back.
     names = np.array([spellings, codes], dtype=object).reshape(2, len(codes))
     code = pd.array(names[(version > 0).astype(int), written.spelling], dtype="str")

@@ -41,8 +41,7 @@ def describe_reading(
     """
     sentences = [source.reading or _published(layout, funnel[0]["notes"])]
     if kinds == "both":
-        procedures = int(procedure_rows(source.codes).sum())
-        sentences.append(f"Took {counted(procedures, 'procedure')} beside the diagnoses.")
+        sentences += _kinds_of_code(source)
     left_out = []
     for before, step in pairwise(funnel):
         lost = before["notes"] - step["notes"]
@@ -56,6 +55,15 @@ def describe_reading(
     if counts:
         sentences.append(f"Also counted: {', '.join(counts)}.")
     return " ".join(" ".join(sentences).split())  # a header may hold a line break
+
+
+def _kinds_of_code(source: Source) -> list[str]:
+    if not source.codes["version"].any():  # plain labels
+        return []
+    procedures = int(procedure_rows(source.codes).sum())
+    return [
+        f"The codes include {counted(procedures, 'procedure') if procedures else 'no procedures'}."
+    ]
 
 
 def _published(layout: Layout, notes: int) -> str:

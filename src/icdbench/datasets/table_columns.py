@@ -1,6 +1,7 @@
 """The columns to read from a plain table, given the headers that ``data.columns`` names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from icdbench.datasets import headers
 from icdbench.datasets.columns import Columns, HeaderTest, header_key
@@ -31,6 +32,22 @@ def of_diagnoses(data: DataSettings) -> Columns:
         ids.update(map(header_key, columns.spellings.get(name, ())))
     columns.stand_ins["patient_id"] = lambda header: (
         header_key(header) in ids or headers.is_like_encounter_id(header)
+    )
+    return columns
+
+
+def with_procedure_columns(columns: Columns) -> Columns:
+    """The `columns` of a table of codes, and any others whose headers say procedures."""
+    is_candidate = columns.is_candidate
+    assert is_candidate is not None
+    return replace(columns, is_candidate=lambda h: is_candidate(h) or headers.is_of_procedures(h))
+
+
+def of_procedures(data: DataSettings) -> Columns:
+    """The columns of a folder's procedures, under the settings `data`."""
+    columns = with_procedure_columns(of_diagnoses(data))
+    columns.stand_ins["codes"] = lambda header: (
+        headers.is_of_codes(header) or headers.is_of_procedures(header)
     )
     return columns
 

@@ -23,26 +23,42 @@ def find_table(path: Path) -> Files:
     """
     if not path.is_dir():
         return {"notes": path} if format_of(path) else {}
-    # Spreadsheets and macOS leave hidden files beside the real ones.
-    paths = [file for file in path.iterdir() if format_of(file) and file.name[0] not in ".~"]
-    paths.sort(key=_natural_order)
-    files = {}
-    for table in TABLES:
-        parts = [file for file in paths if _is_part(file, table)]
-        if table == "notes" and not parts:
-            return {}
-        for file in parts:
-            only([other for other in parts if _stem(other) == _stem(file)], path)
-        for number, file in enumerate(parts, start=1):
-            files[table if number == 1 else f"{table} {number}"] = file
+    paths = _tables_in(path)
+    files = _parts("notes", paths, path)
+    if not files:
+        return {}
+    files |= _parts("diagnoses", paths, path)
     for file in paths:
         if file not in files.values():
             _refuse_namesake(file, files)
     return files
 
 
+def find_procedures(files: Files) -> Files:
+    """The table of procedures in the folder whose notes and diagnoses are `files`, in its parts."""
+    if "diagnoses" not in files:
+        return {}
+    folder = files["diagnoses"].parent
+    return _parts("procedures", _tables_in(folder), folder)
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    # Spreadsheets and macOS leave hidden files beside the real ones.
+    paths = [file for file in folder.iterdir() if format_of(file) and file.name[0] not in ".~"]
+    return sorted(paths, key=_natural_order)
+
+
+def _parts(table: str, paths: list[Path], folder: Path) -> Files:
+    parts = [file for file in paths if _is_part(file, table)]
+    files = {}
+    for number, file in enumerate(parts, start=1):
+        only([other for other in parts if _stem(other) == _stem(file)], folder)
+        files[table if number == 1 else f"{table} {number}"] = file
+    return files
+
+
 def parts_of(table: str, files: Files) -> list[Path]:
-    """The `files` that hold the `table`, which is ``notes`` or ``diagnoses``, in order."""
+    """The `files` that hold the `table`, such as ``notes``, in order."""
     return [path for role, path in files.items() if role.partition(" ")[0] == table]
 
 

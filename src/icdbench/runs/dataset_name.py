@@ -6,7 +6,7 @@ from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
-from icdbench.codes.settings import LabelSettings
+from icdbench.codes.settings import WHOLE_CODE_SCHEMES, LabelSettings
 from icdbench.datasets.catalogue import DATASETS
 from icdbench.datasets.settings import CohortSettings
 from icdbench.settings import Settings
@@ -33,7 +33,10 @@ def dataset_name(dataset: str, suite: Suite, layout: str) -> str:
         return dataset
     preset, words = DATASETS[dataset], [dataset]
     preset_labels = LabelSettings(**preset.labels)
-    if _scheme(suite.labels) != _scheme(preset_labels):
+    has_other_scheme = _scheme(suite.labels) != _scheme(preset_labels)
+    if has_other_scheme and preset_labels.scheme in WHOLE_CODE_SCHEMES:
+        words.append(_scheme(suite.labels))
+    elif has_other_scheme:
         source = dataset.partition("-")[0]
         words = [source, _scheme(suite.labels)]
         # The name no longer says which of the source's data sets it began as, so the cohort is

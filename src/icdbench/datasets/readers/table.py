@@ -11,6 +11,7 @@ from icdbench.datasets import cells, headers, table_columns, texts
 from icdbench.datasets.code_columns import (
     possible_code_columns,
     read_table_codes,
+    read_table_of_procedures,
     unread_code_columns,
 )
 from icdbench.datasets.columns import POSITION, Columns
@@ -18,6 +19,7 @@ from icdbench.datasets.dates import times
 from icdbench.datasets.file_names import Files
 from icdbench.datasets.identifiers import check_note_ids, numbered
 from icdbench.datasets.join import join_codes, join_keys
+from icdbench.datasets.procedure_codes import with_procedures
 from icdbench.datasets.reading import counted, listed
 from icdbench.datasets.repeated_rows import continued_rows, repeated_rows
 from icdbench.datasets.settings import CohortSettings, DataSettings
@@ -50,8 +52,13 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     labelled
         Whether the notes are to learn from, and so need patients and codes.
     """
-    diagnoses = _read_diagnoses(files, data) if labelled and "diagnoses" in files else None
+    keep_procedures = labelled and cohort.codes != "diagnoses" and data.code_system != "none"
+    diagnoses = None
+    if labelled and "diagnoses" in files:
+        diagnoses = _read_diagnoses(files, data, keep_procedures)
     columns = _columns(data, cohort, labelled, diagnoses is not None)
+    if keep_procedures and diagnoses is None:
+        columns = table_columns.with_procedure_columns(columns)
     selections = [_in_category(cohort.category)] if cohort.category else []
     sheet, text, funnel = stream_notes(
         parts_of("notes", files), columns, data.encoding, "patient_id", selections
@@ -69,7 +76,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     refuse_cut_notes(sheet, text)
     refuse_cut_table(sheet)
 
-    found = read_table_codes(sheets[-1], data, cohort.codes != "diagnoses") if labelled else None
+    found = read_table_codes(sheets[-1], data, keep_procedures) if labelled else None
     code_columns = found.columns if found else possible_code_columns(sheet, data)
     notes = _notes(sheet, text, code_columns if diagnoses is None else [], data, cohort, labelled)
     is_first = (notes["first_row"] == np.arange(len(notes))).to_numpy()
@@ -85,6 +92,10 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
         counts |= unjoined
         reading += f" and {_rows_of(diagnoses, len(diagnoses))}, with codes from {from_columns}"
         reading += f", joined on {listed([sheet.headers[key] for key in keys])}"
+        if "procedures" in files:
+            procedures, unjoined = _joined_procedures(files, data, cohort.unit, sheet, notes, codes)
+            codes = with_procedures(codes, procedures)
+            counts["procedures_without_notes"] = unjoined["codes_without_notes"]
     elif labelled:
         codes["encounter"] = notes["encounter"].to_numpy()[codes.pop("row")]
         reading += f", with codes from {from_columns}"
@@ -132,8 +143,27 @@ def _count_empty(sheet: Sheet, text: list[pa.Array]) -> int:
     return empty
 
 
-def _read_diagnoses(files: Files, data: DataSettings) -> Sheet:
+def _joined_procedures(
+    files: Files,
+    data: DataSettings,
+    unit: str,
+    sheet: Sheet,
+    notes: pd.DataFrame,
+    diagnoses: pd.DataFrame,
+) -> tuple[pd.DataFrame, dict[str, int]]:
+    """A folder's table of procedures, joined to the notes as its diagnoses are."""
+    columns = table_columns.of_procedures(data)
+    table = read_sheet(parts_of("procedures", files), columns, data.encoding)
+    refuse_cut_table(table)
+    codes = read_table_of_procedures(table, data, diagnoses).codes
+    keys = join_keys(table, sheet, notes, data, unit)
+    return join_codes(codes, table, sheet, notes, keys, data.ids == "exact")
+
+
+def _read_diagnoses(files: Files, data: DataSettings, keep_procedures: bool) -> Sheet:
     columns = table_columns.of_diagnoses(data)
+    if keep_procedures:
+        columns = table_columns.with_procedure_columns(columns)
     diagnoses = read_sheet(parts_of("diagnoses", files), columns, data.encoding)
     if not len(diagnoses):
         raise InputError(f"{diagnoses.path.name} has a header but no rows.")
