@@ -205,17 +205,17 @@ def test_the_splits_content_names_a_run_and_their_path_does_not(demos, splits, t
     assert run(copy).path == first.path
     for path in first.path.glob("*.*"):
         assert b"secret-place" not in path.read_bytes()
-    icdbench.export(first, out=tmp_path / "exported")
+    icdbench.export(first)
 
     (copy / "caml/dev_50_hadm_ids.csv").write_text("1\n")
     assert run(copy).path != first.path
     with pytest.raises(InputError, match="splits validation differs"):
-        icdbench.export(first, out=tmp_path / "again")
+        icdbench.export(first)
     shutil.rmtree(copy)
     with pytest.raises(InputError, match="icdbench fetch splits"):
-        icdbench.export(first, out=tmp_path / "again")
+        icdbench.export(first)
     copy_folder(splits, tmp_path / "data/splits")
-    icdbench.export(first, out=tmp_path / "again")
+    icdbench.export(first)
 
 
 @pytest.fixture
