@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from typer.testing import CliRunner
 
 import icdbench
+from icdbench.runs.folder import CellResult, write_cells
 from icdbench import score_notes
 from icdbench.classifiers.recommended.model import Recommended
 from icdbench.cli.predict import predict
@@ -122,8 +123,9 @@ def test_a_stored_model_needs_no_source_data(run, new, finished, tmp_path):
 
 def test_a_model_is_fitted_again_once_its_cell_is_replaced(run, new):
     before = score_notes(run, new, model="naive/logreg")
-    run.records[before.cell].chosen = {"test": {"classifier.logreg.C": 0.01}}
-    (run.path / "manifest.json").write_text(run.manifest.model_dump_json())
+    record = run.records[before.cell]
+    record = record.model_copy(update={"chosen": {"test": {"classifier.logreg.C": 0.01}}})
+    write_cells(run.path, run.manifest, [CellResult(record, run.scores(before.cell))])
     after = score_notes(run, new, model="naive/logreg")
     assert after.scores["I50"].std() < before.scores["I50"].std() / 5
 

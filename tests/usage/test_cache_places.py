@@ -38,7 +38,8 @@ def copies(tmp_path):
 def test_clearing_finds_the_cache_wherever_it_is(start, tmp_path, places, capsys):
     start(**places)
     [cache] = icdbench.caches()
-    assert f"Cache: {cache.path}" in capsys.readouterr().err
+    said = capsys.readouterr().err.partition("Cache: ")[2].partition(" (")[0]
+    assert Path(said).resolve() == cache.path
     assert copies(tmp_path)
     assert commands.icdbench("cache", "--clear").stdout.startswith(f"Cleared {cache.path}")
     assert not copies(tmp_path)

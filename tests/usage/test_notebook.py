@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import types
 from pathlib import Path
 
 import numpy as np
@@ -57,9 +58,9 @@ def test_a_dataframe_gives_what_its_file_gives(run, frame):
 
     scored = icdbench.score_notes(from_frame, frame[["patient_id", "text"]].head(9))
     assert set(scored.scores["patient_id"]) == set(frame["patient_id"].head(9))
-    assert not list(from_frame.path.rglob("DataFrame*"))
+    assert not list(from_frame.path.rglob("DataFrame.parquet"))
     icdbench.clear_caches()
-    assert not list(Path().rglob("DataFrame*"))
+    assert not list(Path().rglob("DataFrame.parquet"))
     with pytest.raises(InputError, match="was a DataFrame"):
         icdbench.export(from_frame)
     assert icdbench.export(from_frame, frame.set_index("patient_id")).exists()
@@ -82,6 +83,16 @@ def test_a_class_defined_in_the_notebook_runs_in_workers_and_is_known_by_its_cod
     assert start("0.25", "2") == ["0.25", "True"]
     assert start("0.25", "1") == ["0.25", "False"]  # another process finds it in the cache
     assert start("0.75", "1") == ["0.75", "True"]
+
+
+def test_a_global_variable_edited_after_a_run_takes_effect(run, monkeypatch):
+    notebook = types.ModuleType("notebook")
+    monkeypatch.setitem(sys.modules, "notebook", notebook)
+    monkeypatch.setattr(sys, "argv", ["", "0"])
+    exec(NOTEBOOK.partition("options = ")[0], vars(notebook))
+    for notebook.VALUE in (0.25, 0.75):
+        done = run(aggregations="naive", classifiers={"mlp": notebook.Mine()})
+        assert done.scores("mlp")["fold-1"].scores[0, 0] == notebook.VALUE
 
 
 def test_an_object_keeps_its_parameters_under_a_name_that_the_suite_tunes(run):

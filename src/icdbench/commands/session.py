@@ -168,7 +168,9 @@ def open_cache(places: Places) -> Cache:
     if places.out and cache.path.is_relative_to(places.out.resolve()):
         raise InputError("The cache holds the notes, so keep --cache outside the run folder.")
     remember_cache(cache.create())
-    console.print(f"Cache: {cache.path} (holds the notes until `icdbench cache --clear`)")
+    here = Path.cwd().resolve()
+    shown = cache.path.relative_to(here) if cache.path.is_relative_to(here) else cache.path
+    console.print(f"Cache: {shown} (holds the notes until `icdbench cache --clear`)")
     return cache
 
 

@@ -3,6 +3,7 @@
 import dis
 import io
 import pickle
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -47,12 +48,12 @@ class Pickled:
 
 def capture(source: Any) -> Pickled:
     """Freeze an estimator, a class or a function that returns an estimator."""
-    buffer = io.BytesIO()
+    buffer, content = io.BytesIO(), io.BytesIO()
     describer = _Describer(buffer)
     try:
         describer.dump(source)
         with _by_value(describer.user_modules):
-            content = cloudpickle.dumps(source)
+            _Copier(content, protocol=5).dump(source)
     except (pickle.PicklingError, TypeError, AttributeError) as error:
         raise InputError(
             f"It cannot be sent to a worker: {error}. Open files and connections in fit(), not in "
@@ -60,7 +61,7 @@ def capture(source: Any) -> Pickled:
         ) from None
     definition = xxh3_128_hexdigest(buffer.getvalue())
     code = fingerprint_code(*sorted(describer.imports))
-    return Pickled(content, definition, fingerprint([definition, code]))
+    return Pickled(content.getvalue(), definition, fingerprint([definition, code]))
 
 
 @contextmanager
@@ -74,6 +75,22 @@ def _by_value(names: set[str]) -> Iterator[None]:
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)
+
+
+class _Copier(cloudpickle.Pickler):
+    """Leaves out the id by which cloudpickle recognises a class that it has pickled.
+
+    With the id, loading would write frozen copies of the methods over the user's own class, and
+    later edits of the global variables that they use would go unnoticed.
+    """
+
+    def reducer_override(self, value: Any) -> Any:
+        reduced = super().reducer_override(value)
+        if not isinstance(value, type) or reduced is NotImplemented:
+            return reduced
+        is_id = re.compile("[0-9a-f]{32}").fullmatch
+        arguments = [None if isinstance(a, str) and is_id(a) else a for a in reduced[1]]
+        return (reduced[0], tuple(arguments), *reduced[2:])
 
 
 class _Describer(cloudpickle.Pickler):
