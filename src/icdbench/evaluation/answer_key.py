@@ -1,19 +1,18 @@
 """From a model's scores to its rows of results.csv and intervals.csv."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from icdbench.evaluation.catalogue import COUNTS, METRICS, find_metric
+from icdbench.evaluation.catalogue import MEASURES, find_metric
 from icdbench.evaluation.draws import Draws
+from icdbench.evaluation.layout import MANY_LABELS, Layout
 from icdbench.evaluation.measuring import Measured, measure
 from icdbench.evaluation.rows import interval_rows, result_rows
 from icdbench.evaluation.sample import NONE, Part, Sample, number_groups
 from icdbench.evaluation.scores import CV, Scores, belongs
-
-# Above this, a label has no intervals of its own, and has rows on the headline split and transfer.
-MANY_LABELS = 200
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class AnswerKey:
             By default, every metric, and each label's ``positives`` and ``predicted``.
         """
         sample = self.sample({split: scored})
-        measured = _measure(sample, [*METRICS, *COUNTS] if names is None else names)
+        measured = _measure(sample, list(MEASURES) if names is None else names)
         return result_rows(sample, measured, self.labels)
 
     def value(self, scored: Scores, split: str, metric: str) -> float:
@@ -81,53 +80,44 @@ class AnswerKey:
         [measured] = measure(self.sample({split: scored}), [find_metric(metric)])
         return float(measured.values.item())
 
-    def outcome(self, splits: dict[str, Scores], draws: int, seed: int) -> Outcome:
-        """Every metric on every split, with intervals for all but a validation set beside a test.
+    def outcome(
+        self, splits: dict[str, Scores], draws: int, seed: int, layout: Layout | None = None
+    ) -> Outcome:
+        """A model's metrics on every split, and their intervals.
 
         Parameters
         ----------
         splits : dict of Scores
         draws, seed : int
             Of the bootstrap. Models scored on the same rows with one seed get the same draws.
+        layout : Layout, optional
+            Only to check a run that was stored in an earlier one.
         """
-        held_out = "test" if "test" in splits else "validation"
         folds = {name: scored for name, scored in splits.items() if belongs(name, CV)}
-        headline = CV if folds else held_out
-        is_few = len(self.labels) <= MANY_LABELS
-        everything = METRICS | COUNTS
-        overall = [name for name, metric in everything.items() if not metric.per_label]
-        with_intervals = list(METRICS) if is_few else overall
-        pooled = self.pooled_metrics([scored.rows for scored in folds.values()])
+        if layout is None:
+            pooled = self.pooled_metrics([scored.rows for scored in folds.values()])
+            layout = Layout.of(splits, len(self.labels), pooled)
+        samples = {name: self.sample({name: scored}) for name, scored in splits.items()}
+        if layout.pooled:
+            samples[CV] = self.sample(folds)
 
-        results: list[tuple[Any, ...]] = []
-        drawn: dict[tuple[str, str], list[tuple[Sample, Measured]]] = {}
-
-        def score(name: str, split: str, sample: Sample, names: list[str], fold: int = 0) -> None:
-            if not is_few and split not in (headline, "transfer"):
-                names = [metric for metric in names if metric in overall]
-            resampled = []
-            if split in (CV, held_out, "transfer"):
-                resampled = [metric for metric in names if metric in with_intervals]
+        results = []
+        drawn = defaultdict(list)
+        for name, sample in samples.items():
+            split, fold = (CV, list(folds).index(name)) if name in folds else (name, 0)
+            listed = layout.results(name)
+            resampled = [metric for metric in layout.intervals(split) if metric in listed]
             measured = _measure(sample, resampled, Draws(sample.n_groups, draws, seed, fold))
+            measured |= _measure(sample, [metric for metric in listed if metric not in resampled])
             for metric in resampled:
-                drawn.setdefault((split, metric), []).append((sample, measured[metric]))
-            measured |= _measure(sample, [metric for metric in names if metric not in measured])
-            rows = result_rows(sample, {metric: measured[metric] for metric in names}, self.labels)
-            results.extend(("", "", name, *row) for row in rows)
-
-        for name, scored in splits.items():
-            sample = self.sample({name: scored})
-            if name in folds:
-                by_fold = [metric for metric in everything if metric not in pooled]
-                score(name, CV, sample, by_fold, list(folds).index(name))
-            else:
-                score(name, name, sample, list(everything))
-        if pooled:
-            score(CV, CV, self.sample(folds), pooled)
+                drawn[split, metric].append((sample, measured[metric]))
+            measured = {metric: measured[metric] for metric in listed}
+            for row in result_rows(sample, measured, self.labels, layout.counts_labels):
+                results.append(("", "", name, *row))
 
         intervals = []
-        for split in (CV, held_out, "transfer"):
-            for metric in with_intervals:
+        for split in layout.resampled:
+            for metric in layout.intervals(split):
                 if (split, metric) in drawn:
                     rows = interval_rows(metric, drawn[split, metric], self.labels)
                     intervals += [(split, *row) for row in rows]
@@ -152,7 +142,7 @@ class AnswerKey:
             is_even &= np.array_equal(counts.any(axis=0), counts.all(axis=0))
         if is_even and len(self.labels) <= MANY_LABELS:
             return ["precision_macro"]  # it covers the labels that a model predicts
-        return [name for name, m in (METRICS | COUNTS).items() if m.average in ("none", "macro")]
+        return [name for name in MEASURES if MEASURES[name].average in ("none", "macro")]
 
     def sample(
         self,
@@ -191,5 +181,5 @@ class AnswerKey:
 
 
 def _measure(sample: Sample, names: list[str], draws: Draws | None = None) -> dict[str, Measured]:
-    metrics = [COUNTS.get(name) or find_metric(name) for name in names]
+    metrics = [MEASURES.get(name) or find_metric(name) for name in names]
     return dict(zip(names, measure(sample, metrics, draws), strict=True))

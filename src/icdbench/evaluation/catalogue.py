@@ -1,5 +1,6 @@
 """Every metric, by name. A new one is a formula under `formulas/` and a line in `METRICS`."""
 
+from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -86,6 +87,7 @@ COUNTS: dict[str, Metric] = {
     "positives": Metric("positives", lambda tally: tally.positives, "none"),
     "predicted": Metric("predicted", lambda tally: tally.predicted, "none"),
 }
+MEASURES = ChainMap(COUNTS, METRICS)  # the metrics, and then the counts
 
 
 def find_metric(name: str) -> Metric:

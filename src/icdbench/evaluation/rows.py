@@ -3,13 +3,13 @@
 import numpy as np
 
 from icdbench.evaluation.bootstrap import mean_over_folds
-from icdbench.evaluation.catalogue import ALL, COUNTS, METRICS, Metric
+from icdbench.evaluation.catalogue import ALL, COUNTS, MEASURES, METRICS, Metric
 from icdbench.evaluation.measuring import Measured
 from icdbench.evaluation.sample import Sample
 
 
 def result_rows(
-    sample: Sample, measured: dict[str, Measured], labels: list[str]
+    sample: Sample, measured: dict[str, Measured], labels: list[str], counts_labels: bool = True
 ) -> list[tuple[str, str, float]]:
     """The values on one sample.
 
@@ -20,6 +20,8 @@ def result_rows(
         By the name of a metric or count.
     labels : list of str
         Every label, scored or not.
+    counts_labels : bool
+        Whether to list ``labels_<metric>``.
 
     Returns
     -------
@@ -29,7 +31,7 @@ def result_rows(
     """
     rows: list[tuple[str, str, float]] = []
     for name, (values, covered) in measured.items():
-        if name in COUNTS or METRICS[name].per_label:
+        if MEASURES[name].per_label:
             filled = np.full(len(labels), 0 if name in COUNTS else np.nan, dtype=float)
             filled[sample.columns] = values[:, 0]
             rows += zip(labels, [name] * len(labels), filled.tolist(), strict=True)
@@ -39,7 +41,7 @@ def result_rows(
             is_macro = METRICS[name].average == "macro"
             possible = len(sample.columns) if is_macro else len(sample.group)
             rows.append((ALL, f"undefined_{name}", float(possible - covered)))
-            if is_macro:
+            if is_macro and counts_labels:
                 rows.append((ALL, f"labels_{name}", float(covered)))
     return rows
 

@@ -28,7 +28,7 @@ class Pairing:
         self._column = None if label == ALL else run.label_columns[label]
         self._answer_key = cache(run.answer_key)
         self._distinct_rows: list[Rows] = []
-        self._rows_number: dict[Cell, int] = {}
+        self._rows_number: dict[str, int] = {}  # by cohort, whose models all score the same rows
 
     def sides(self, a: Cell, b: Cell) -> tuple[Side, Side]:
         return Side(a, self._number(b)), Side(b, self._number(a))
@@ -47,13 +47,13 @@ class Pairing:
         return [key.sample({name: part}, kept, self._column) for name, part in shared.items()]
 
     def _number(self, cell: Cell) -> int:
-        if cell not in self._rows_number:
+        if cell.cohort not in self._rows_number:
             rows = {name: part.rows for name, part in self.run.scores(cell, self.split).items()}
             equal = (i for i, known in enumerate(self._distinct_rows) if _equal(rows, known))
-            self._rows_number[cell] = next(equal, len(self._distinct_rows))
-            if self._rows_number[cell] == len(self._distinct_rows):
+            self._rows_number[cell.cohort] = next(equal, len(self._distinct_rows))
+            if self._rows_number[cell.cohort] == len(self._distinct_rows):
                 self._distinct_rows.append(rows)
-        return self._rows_number[cell]
+        return self._rows_number[cell.cohort]
 
 
 def _equal(a: Rows, b: Rows) -> bool:

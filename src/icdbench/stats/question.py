@@ -9,6 +9,8 @@ import pandas as pd
 from icdbench.errors import InputError, unknown
 from icdbench.evaluation.bootstrap import Resampled, bootstrap
 from icdbench.evaluation.catalogue import ALL, METRICS, find_metric
+from icdbench.evaluation.layout import MANY_LABELS
+from icdbench.evaluation.measuring import measure
 from icdbench.runs.records import CELL_COLUMNS, CV, Cell
 from icdbench.runs.run import Run
 from icdbench.stats.delong import Placements, delong
@@ -46,19 +48,24 @@ class Question:
     @cached_property
     def values(self) -> dict[Cell, np.ndarray]:
         """For each cell that scored the split, its value there, or in each fold."""
-        if self._rows.empty and self.metric.per_label:
-            return self._values_from_scores()
-        table = self._rows.pivot(index=CELL_COLUMNS, columns="split", values="value")
-        return dict(zip(map(Cell._make, table.index), table.to_numpy(), strict=True))
-
-    def _values_from_scores(self) -> dict[Cell, np.ndarray]:
-        """With many labels, results.csv lists them on only some splits."""
         values = {}
-        for cell in self.run.cells:
-            if self.split in self.run.scores(cell):
-                side, _ = self._pairing.sides(cell, cell)
-                values[cell] = np.array([self._estimate(side, 0, pooled=False).value])
+        for names, rows in self._rows.groupby(CELL_COLUMNS):
+            values[Cell._make(names)] = rows.sort_values("split")["value"].to_numpy()
+        # results.csv leaves out many labels' rows on some splits, and format 1 lacks some metrics.
+        scored = self.run.main_results("auroc_micro", self.split)[CELL_COLUMNS].drop_duplicates()
+        for cell in map(Cell._make, scored.to_numpy()):
+            if cell not in values:
+                values[cell] = self._from_scores(cell)
         return values
+
+    def _from_scores(self, cell: Cell) -> np.ndarray:
+        key = self.run.answer_key(cell.cohort)
+        column = self.run.label_columns[self.label] if self.metric.per_label else None
+        values = []
+        for name, part in sorted(self.run.scores(cell, self.split).items()):
+            [measured] = measure(key.sample({name: part}, column=column), [self.metric])
+            values.append(measured.values.item())
+        return np.array(values)
 
     @cached_property
     def _pooled_cohorts(self) -> set[str]:
@@ -69,16 +76,17 @@ class Question:
         """Test `a` against `b`, finely enough for Holm's adjustment over `family_size` tests."""
         pooled = not self._pooled_cohorts.isdisjoint({a.cohort, b.cohort})
         if self.split == CV and a.cohort == b.cohort and not pooled:
-            folds = self.run.suite.evaluation.folds
-            return corrected_t(self.values[a], self.values[b], 1 / (folds - 1))
+            return corrected_t(self.values[a], self.values[b], 1 / (len(self.values[a]) - 1))
         side_a, side_b = self._pairing.sides(a, b)
-        first, second = self._for_delong(side_a), self._for_delong(side_b)
-        if first and second:
-            return delong(first, second)
+        if not pooled:
+            first, second = self._for_delong(side_a), self._for_delong(side_b)
+            if first and second:
+                return delong(first, second)
         stats = self.run.suite.stats
         # The smallest p is 1 / (draws + 1); let it reach half of Holm's strictest threshold.
         needed = ceil(2 * family_size / stats.alpha)
-        normal_tails = needed > max(MAX_DRAWS, stats.draws)
+        affordable = MAX_DRAWS if len(self.run.labels) <= MANY_LABELS else 0
+        normal_tails = needed > max(affordable, stats.draws)
         draws = stats.draws if normal_tails else max(stats.draws, needed)
         estimates = self._estimate(side_a, draws, pooled), self._estimate(side_b, draws, pooled)
         return paired_bootstrap(*estimates, normal_tails)
