@@ -13,6 +13,7 @@ import pandas as pd
 
 from icdbench.errors import InputError
 from icdbench.evaluation.answer_key import AnswerKey
+from icdbench.evaluation.layout import Layout
 from icdbench.files import read_json
 from icdbench.runs.contents import ORIGINAL_SUMMARY, Contents
 from icdbench.runs.edits import checksum
@@ -129,7 +130,8 @@ def _blocks(
             if results.empty or intervals.empty:
                 lost.append(f"the rows of {cell.name}")
         else:
-            values = key.outcome(splits, 0, suite.seed)  # with no draws, this is quick
+            layout = _layout(manifest, results, intervals)
+            values = key.outcome(splits, 0, suite.seed, layout)  # with no draws, this is quick
             checked = _results(
                 results, as_block("results", values.results), suite.evaluation.resamples
             )
@@ -139,13 +141,22 @@ def _blocks(
             if not _agree(intervals, as_block("intervals", values.intervals)) or _rounded(
                 intervals
             ):
-                intervals = _intervals(key, splits, manifest)
+                intervals = _intervals(key, splits, manifest, layout)
         blocks["results"][cell], blocks["intervals"][cell] = results, intervals
     return blocks, list(dict.fromkeys(lost))
 
 
-def _intervals(key: AnswerKey, splits: dict[str, Scores], manifest: Manifest) -> pd.DataFrame:
-    outcome = key.outcome(splits, manifest.suite.stats.draws, manifest.suite.seed)
+def _layout(manifest: Manifest, results: pd.DataFrame, intervals: pd.DataFrame) -> Layout | None:
+    """A model of format 1 keeps its rows, even where its folder has since been upgraded."""
+    metrics = set(results["metric"]) | set(intervals["metric"])
+    is_earlier = manifest.format == 1 or ("paper_lrl" in metrics and "map" not in metrics)
+    return Layout.of_format_1() if is_earlier else None
+
+
+def _intervals(
+    key: AnswerKey, splits: dict[str, Scores], manifest: Manifest, layout: Layout | None
+) -> pd.DataFrame:
+    outcome = key.outcome(splits, manifest.suite.stats.draws, manifest.suite.seed, layout)
     return as_block("intervals", outcome.intervals)
 
 
