@@ -31,7 +31,9 @@ def prepare(
     patients, patient_names = pd.factorize(data.documents["group"], sort=True)
     group_of_patient = join_groups_with_copies(data, patients)
     groups = group_of_patient[patients]
-    given = keep_copies_apart(data.documents["split"].to_numpy(), patients, groups, evaluation)
+    given = data.documents["split"].to_numpy()
+    if data.standing is None:  # published splits stay as they are, or results would not compare
+        given = keep_copies_apart(given, patients, groups, evaluation)
     joined = np.bincount(group_of_patient)
     counts = {
         "patients_grouped_for_sharing_notes": int(joined[joined > 1].sum()),
@@ -62,7 +64,7 @@ def prepare(
     return Task(
         documents=documents.assign(group_number=groups, **split_columns(partitions, len(groups))),
         labels=names,
-        truth=sparse.vstack([sparse.csr_array(truth) for truth in truths], "csr"),
+        truth=sparse.vstack(truths, "csr"),
         groups=groups,
         own=own,
         partitions=partitions,
