@@ -29,13 +29,18 @@ class Contract:
     ----------
     input : {"matrix", "dense", "tokens", "text", "nothing"}
         What ``X`` is: an embedding's matrix, sparse or dense as it comes; that matrix made dense;
-        a `Corpus` of token ids; a list of strings; or an array with no columns. An embedding
+        a `Corpus` of token ids; a list of strings; or a column of zeros. An embedding
         gets text unless it asks for tokens, and an aggregation tokens unless it asks for nothing.
     labels : {"all", "varying", "each"}
         What a classifier's ``y`` is: a 0/1 column for every label; only the columns that are not
         constant in training; or one such column at a time, for a copy of the estimator each.
+    sparse_labels : bool
+        Give ``y`` as a CSR array, where it would be a dense one. With thousands of labels, this
+        saves gigabytes.
     scores : {"probabilities", "margins", "decisions"}
         Whether ``predict_proba``, ``decision_function`` or ``predict`` gives the scores.
+    own_thresholds : bool
+        ``predict`` uses thresholds that ``fit`` tuned on held-out rows, so a run tunes none.
     label_names : bool
         Set the attribute ``labels``, if it is None, to the name of each column of ``y``.
     word_vectors : VectorTraining, optional
@@ -76,6 +81,8 @@ class Contract:
     input: Literal["matrix", "dense", "tokens", "text", "nothing"] = "matrix"
     labels: Literal["all", "varying", "each"] = "all"
     scores: Literal["probabilities", "margins", "decisions"] = "probabilities"
+    sparse_labels: bool = False
+    own_thresholds: bool = False
     label_names: bool = False
     word_vectors: VectorTraining | None = None
     groups: bool = False
@@ -159,6 +166,7 @@ def declared_contract(estimator: Any) -> Contract | None:
         groups=names_parameter(estimator.fit, "groups")
         or (contract.groups and _still_takes(estimator, "fit", "groups")),
         validation=contract.validation and _still_takes(estimator, "fit", "validation"),
+        sparse_labels=contract.sparse_labels and covers(estimator, "contract", "fit"),
         supervised=contract.supervised or not covers(estimator, "contract", "fit"),
     )
 
@@ -168,6 +176,9 @@ def _still_takes(estimator: Any, method: str, keyword: str) -> bool:
     if names_parameter(getattr(estimator, method), keyword):
         return True
     if covers(estimator, "contract", method):
+        kinds = [each.kind for each in signature(getattr(estimator, method)).parameters.values()]
+        if Parameter.VAR_KEYWORD in kinds:
+            return True
         raise InputError(f"Its contract asks for '{keyword}', so {method}() must name it.")
     return False
 
