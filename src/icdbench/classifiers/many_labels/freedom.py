@@ -13,7 +13,6 @@ from icdbench.compiling import kernel
 _FLOOR = 0.08  # the freedom of a term that says nothing, beside squared log odds ratios
 _SMOOTHING = 2.0  # rows added to each count
 _DISCOUNT = 0.5  # rows taken from a surplus, which for a rare term is often chance
-FILLED_LENGTH = 4.0  # a filled matrix has few columns, so each needs less of a penalty
 
 
 def find_freedom(features: Features, positive: np.ndarray) -> np.ndarray:
@@ -27,13 +26,13 @@ def find_freedom(features: Features, positive: np.ndarray) -> np.ndarray:
     Returns
     -------
     ndarray of float32, shape (features, labels)
-        For terms, a row's mean squared length under these weights is 1.
+        A row's mean squared length under these weights is 1. In a filled matrix, each column
+        has an equal part of that.
     """
     freedom = aligned_zeros((len(features.mean), positive.shape[1]), np.float32)
     if features.centre is not None:
         varying = features.mean_square > 1e-12 * np.square(features.centre, dtype=float) + 1e-30
-        share = FILLED_LENGTH / max(varying.sum(), 1)
-        freedom[varying] = share / features.mean_square[varying, None]
+        freedom[varying] = 1 / (varying.sum() * features.mean_square[varying, None])
         return freedom
 
     view = features.view

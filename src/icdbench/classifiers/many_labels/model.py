@@ -54,7 +54,9 @@ class Linear(MultilabelClassifier):
 
     def contract(self) -> Contract:
         """What it needs from a run."""
-        return Contract(rows=True, groups=True, seed_name="linear", threads=_THREADS)
+        return Contract(
+            rows=True, sparse_labels=True, groups=True, seed_name="linear", threads=_THREADS
+        )
 
     def cost(self, workload: Workload) -> Cost:
         """A forecast for a `workload`."""
