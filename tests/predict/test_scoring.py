@@ -10,12 +10,12 @@ from sklearn.linear_model import LogisticRegression
 from typer.testing import CliRunner
 
 import icdbench
-from icdbench.runs.folder import CellResult, write_cells
 from icdbench import score_notes
 from icdbench.classifiers.recommended.model import Recommended
 from icdbench.cli.predict import predict
 from icdbench.errors import InputError
 from icdbench.predict.choice import chosen_suite
+from icdbench.runs.folder import CellResult, write_cells
 from icdbench.runs.run import Run
 
 SUITE = """

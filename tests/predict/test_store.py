@@ -15,7 +15,7 @@ from icdbench.datasets.note_set import read_notes
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.errors import InputError
 from icdbench.methods.loading import MethodLoader
-from icdbench.predict.applying import apply_model
+from icdbench.predict.applying import apply_model, restored
 from icdbench.predict.store import FORMAT, load_model
 from icdbench.registry import registered
 
@@ -43,6 +43,15 @@ METHODS = {
 def test_each_format_gives_the_scores_that_it_gave(folder, name):
     found = score(STORED.with_name(folder) / f"{name}.npz", **METHODS[name])
     pd.testing.assert_frame_equal(found, pd.read_csv(STORED / f"{name}-scores.csv"), atol=1e-4)
+
+
+def test_a_model_of_format_1_keeps_the_cue_rules_that_it_was_fitted_with():
+    method = MethodLoader([]).load(
+        "classifier", "r", registered("classifier")["recommended"]["use"], {}
+    )
+    with restored(method, load_model(STORED / "recommended.npz")) as model:
+        scores = model.predict_proba(["Heart failure: No", "No wheeze.Heart failure persists."])
+    np.testing.assert_allclose(scores[:, 0], [0.82805, 0.00403], atol=1e-4)  # by release 0.1.0
 
 
 def altered(tmp_path, header=None, **arrays):

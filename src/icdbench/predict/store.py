@@ -108,6 +108,8 @@ def _from_format_1(
             values[kind] = {
                 k: v for k, v in header[kind].items() if k not in ("class", "parameters")
             }
+    if header["classifier"]["class"] == "Recommended":
+        values["classifier"]["rules_version_"] = 1
     placed = {}
     for name, array in arrays.items():
         kind = "embedding" if name in _FORMAT_1_EMBEDDING_ARRAYS else "classifier"

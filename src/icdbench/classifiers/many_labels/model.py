@@ -9,8 +9,8 @@ from sklearn.utils import check_random_state
 from icdbench.classifiers.base import MultilabelClassifier
 from icdbench.classifiers.many_labels import calibration
 from icdbench.classifiers.many_labels.features import Features, as_sparse
-from icdbench.classifiers.many_labels.held_out import held_out_tallies, trial_panels
-from icdbench.classifiers.many_labels.panels import WIDTH, in_threads, panels
+from icdbench.classifiers.many_labels.held_out import held_out_tallies
+from icdbench.classifiers.many_labels.panels import in_threads, panels
 from icdbench.classifiers.many_labels.weights import Training, most_weights, panel_margins
 from icdbench.classifiers.products import SparseRows
 from icdbench.engine.step import Cost

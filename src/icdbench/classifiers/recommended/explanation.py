@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from icdbench.classifiers.recommended.matching import TitleIndex
-from icdbench.classifiers.recommended.phrases import STATUSES, Phrases, split_phrases
+from icdbench.classifiers.recommended.phrases import STATUSES, Phrases, Rules, split_phrases
 from icdbench.text.corpus import Corpus
 
 _WORD = re.compile(r"[^\W_]+")
@@ -26,14 +26,14 @@ def word_weights(text: str, corpus: Corpus, per_term: np.ndarray) -> dict[str, f
 
 
 def title_phrases(
-    text: str, cues: bool, phrases: Phrases, index: TitleIndex, label: int
+    text: str, rules: Rules, phrases: Phrases, index: TitleIndex, label: int
 ) -> Iterator[tuple[int, str, float]]:
     """For each status, the phrase of the text that best matches one of a label's titles."""
     count = len(phrases.status)
     apart = replace(phrases, document=np.arange(count), n_documents=count)
     index = index._replace(label=(index.label == label).astype(np.int64))
     matches = index.best_matches(apart, 2)[:, :, 1]
-    pieces = [piece for piece, _ in split_phrases(text, cues)]
+    pieces = [piece for piece, _ in split_phrases(text, rules)]
     for status in STATUSES:
         if matches[:, status].any():
             best = matches[:, status].argmax()

@@ -24,7 +24,7 @@ from icdbench.classifiers.recommended.evidence import (
 from icdbench.classifiers.recommended.explanation import title_phrases, word_weights
 from icdbench.classifiers.recommended.matching import TitleIndex
 from icdbench.classifiers.recommended.mentions import Mentions, find_mentions
-from icdbench.classifiers.recommended.phrases import Phrases, read_phrases
+from icdbench.classifiers.recommended.phrases import RULES_VERSION, Phrases, Rules, read_phrases
 from icdbench.classifiers.recommended.titles import title_index, title_specificity
 from icdbench.engine.step import Cost
 from icdbench.errors import InputError
@@ -43,7 +43,7 @@ _EXPECTED_SLOPES = {
     "family title": 0.0,
     "length": 0.0,
 }
-_SAVED_ARRAYS = ("rarity_", "slopes_", "intercepts_", "thresholds_")
+_SAVED_VALUES = ("rules_version_", "rarity_", "slopes_", "intercepts_", "thresholds_")
 _SAVED_TUPLES: dict[str, Any] = {"keywords_": Linear, "topic_": Linear, "title_index_": TitleIndex}
 
 
@@ -122,7 +122,8 @@ class Recommended(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Texts, Y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from one text per row of the 0/1 matrix `Y`; inner folds keep `groups` whole."""
-        phrases = read_phrases(X, self.cues)
+        self.rules_version_ = RULES_VERSION
+        phrases = read_phrases(X, self._rules)
         Y, groups = self._checked(phrases.n_documents, Y, groups)
         mentions = self._mentions(phrases)
         keywords = keyword_view(mentions, frequent_keys(mentions))
@@ -160,7 +161,7 @@ class Recommended(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         parts = [np.empty((0, len(self.slopes_)))]
         for batch in text_batches(X):
-            phrases = read_phrases(batch, self.cues)
+            phrases = read_phrases(batch, self._rules)
             keywords, topic = self._views(phrases, self._mentions(phrases))
             scores = keywords.scores(self.keywords_), topic.scores(self.topic_)
             parts.append(self._probabilities(self._evidence(phrases, *scores)))
@@ -176,7 +177,7 @@ class Recommended(ClassifierMixin, BaseEstimator):
 
     def save_state(self) -> dict[str, Any]:
         """What scoring needs. Nothing about a single training text is among it."""
-        state = {name: getattr(self, name) for name in _SAVED_ARRAYS}
+        state = {name: getattr(self, name) for name in _SAVED_VALUES}
         for name in _SAVED_TUPLES:
             for field, array in getattr(self, name)._asdict().items():
                 state[f"{name}.{field}"] = array
@@ -184,7 +185,7 @@ class Recommended(ClassifierMixin, BaseEstimator):
 
     def load_state(self, state: dict[str, Any]) -> None:
         """Take on a `state` that `save_state` returned."""
-        for name in _SAVED_ARRAYS:
+        for name in _SAVED_VALUES:
             setattr(self, name, state[name])
         for name, kind in _SAVED_TUPLES.items():
             setattr(self, name, kind._make(state[f"{name}.{field}"] for field in kind._fields))
@@ -196,7 +197,7 @@ class Recommended(ClassifierMixin, BaseEstimator):
         weights add up to the log odds. A phrase is listed where it best matches a title.
         """
         check_is_fitted(self)
-        phrases = read_phrases([text], self.cues)
+        phrases = read_phrases([text], self._rules)
         mentions = self._mentions(phrases)
         slopes = self.slopes_[label_index]
         per_term = np.zeros(len(phrases.corpus.terms))
@@ -205,11 +206,15 @@ class Recommended(ClassifierMixin, BaseEstimator):
             added = slope * view.contributions(model, label_index)
             for term in mentions.terms[:, view.mentions]:  # a pair's two terms get half each
                 np.add.at(per_term, term, added / 2)
-        matched = title_phrases(text, self.cues, phrases, self.title_index_, label_index)
+        matched = title_phrases(text, self._rules, phrases, self.title_index_, label_index)
         weights = word_weights(text, phrases.corpus, per_term)
         for status, phrase, match in matched:
             weights[phrase] = weights.get(phrase, 0.0) + float(slopes[len(views) + status] * match)
         return sorted(weights.items(), key=lambda item: (-item[1], item[0]))
+
+    @property
+    def _rules(self) -> Rules:
+        return Rules.of(self.rules_version_, self.cues)
 
     def _checked(
         self, n_texts: int, Y: ArrayLike, groups: ArrayLike | None

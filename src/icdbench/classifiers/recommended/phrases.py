@@ -1,9 +1,10 @@
 """Notes cut into phrases, each of them affirmed, negated or about a relative."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,25 @@ from icdbench.text.tokenise import tokenise
 AFFIRMED, NEGATED, FAMILY = STATUSES = range(3)
 # A past illness counts as affirmed: chronic conditions and "history of" codes are read from it.
 _STATUS_OF_SCOPE = {"negated": NEGATED, "family": FAMILY}
+RULES_VERSION = 2  # a stored model goes on reading notes as it did when it was fitted
 _PAUSE = re.compile(r"[,;:]\s")
+
+
+class Rules(NamedTuple):
+    """Where sentences end, and which stretches stand under a cue."""
+
+    sentences: Callable[[str], Sequence[tuple[int, int]]]
+    find_scopes: Callable[[str], Sequence[Any]]
+
+    @classmethod
+    def of(cls, version: int, cues: bool) -> "Rules":
+        """Those of a `version`. Without `cues`, every phrase counts as affirmed."""
+        rules = cls(sentences, find_scopes)
+        if version == 1:
+            from icdbench.text.format_1 import cues as first
+
+            rules = cls(first.sentences, first.find_scopes)
+        return rules if cues else rules._replace(find_scopes=lambda text: [])
 
 
 @dataclass(frozen=True)
@@ -35,14 +54,14 @@ class Phrases:
         return Phrases(self.corpus.take(kept), self.status[kept], renumbered, len(rows))
 
 
-def read_phrases(texts: Texts, cues: bool) -> Phrases:
-    """Tokenise texts phrase by phrase. Without `cues`, every phrase counts as affirmed."""
+def read_phrases(texts: Texts, rules: Rules) -> Phrases:
+    """Tokenise texts phrase by phrase."""
     chunks, statuses, counts = [], bytearray(), []
     for batch in text_batches(texts):
         pieces: list[str] = []
         for text in batch.to_pylist():
             before = len(pieces)
-            for piece, status in split_phrases(text, cues):
+            for piece, status in split_phrases(text, rules):
                 pieces.append(piece)
                 statuses.append(status)
             counts.append(len(pieces) - before)
@@ -52,14 +71,14 @@ def read_phrases(texts: Texts, cues: bool) -> Phrases:
     return Phrases(corpus, np.array(statuses, np.uint8), document, len(counts))
 
 
-def split_phrases(text: str, cues: bool) -> Iterator[tuple[str, int]]:
+def split_phrases(text: str, rules: Rules) -> Iterator[tuple[str, int]]:
     """Cut at sentence ends, at punctuation and wherever the status changes."""
-    cuts = {0, len(text), *(end for _, end in sentences(text))}
+    cuts = {0, len(text), *(end for _, end in rules.sentences(text))}
     cuts.update(pause.end() for pause in _PAUSE.finditer(text))
     status_at = bytearray(len(text))
-    scopes = find_scopes(text) if cues else []
+    scopes = rules.find_scopes(text)
     for kind, status in _STATUS_OF_SCOPE.items():
-        for start, end, *_ in (scope for scope in scopes if scope.kind == kind):
+        for start, end in ((scope.start, scope.end) for scope in scopes if scope.kind == kind):
             status_at[start:end] = bytes([status]) * (end - start)
             cuts.update((start, end))
     for start, end in pairwise(sorted(cuts)):
