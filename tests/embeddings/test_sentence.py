@@ -89,3 +89,18 @@ def test_telemetry_is_off_before_onnx_runtime_loads(monkeypatch):
     with pytest.raises(InputError):
         SentenceEmbedding(EXAMPLE).fit([])
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_a_model_is_pooled_as_its_settings_say_or_refused(fitted, tmp_path):
+    for source, name in zip(_model_files(EXAMPLE), (TOKENISER, "model.onnx"), strict=True):
+        (tmp_path / name).symlink_to(source)
+    (tmp_path / "1_Pooling").mkdir()
+
+    def embed(mode):
+        (tmp_path / "1_Pooling/config.json").write_text(f'{{"pooling_mode_{mode}": true}}')
+        return clone(fitted).set_params(model=str(tmp_path)).fit_transform(["chest pain"])
+
+    assert np.array_equal(embed("mean_tokens"), fitted.transform(["chest pain"]))
+    assert not np.allclose(embed("cls_token"), embed("mean_tokens"), atol=0.01)
+    with pytest.raises(InputError, match="max_tokens"):
+        embed("max_tokens")

@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 
 from icdbench.classifiers.base import PlainClassifier
 from icdbench.classifiers.products import SparseRows
-from icdbench.classifiers.trees import Columns, add_tree_scores, grow_tree
+from icdbench.classifiers.trees import FeatureColumns, add_tree_scores, grow_tree
 from icdbench.engine.step import Cost
 from icdbench.methods.contract import Contract
 from icdbench.methods.costs import Workload
@@ -49,7 +49,7 @@ class Forest(PlainClassifier):
         n, n_features = X.shape
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         by_column = sparse.csc_array(X.astype(np.float32, copy=False))
-        columns = Columns(
+        columns = FeatureColumns(
             by_column.indptr.astype(np.int64),
             by_column.indices.astype(np.int32, copy=False),
             by_column.data,

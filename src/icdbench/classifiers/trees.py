@@ -15,7 +15,7 @@ _ZEROS = -1  # stands for all the rows in which a feature is absent
 _SAME_VALUE = 1e-7  # as in scikit-learn
 
 
-class Columns(NamedTuple):
+class FeatureColumns(NamedTuple):
     """Features by column. Growing a tree sorts the columns it meets, and shuffles ``order``."""
 
     starts: np.ndarray
@@ -36,7 +36,7 @@ class Tree(NamedTuple):
 
 @kernel()
 def grow_tree(
-    columns: Columns,
+    columns: FeatureColumns,
     Y: np.ndarray,
     drawn: np.ndarray,
     depth: int,
@@ -91,7 +91,12 @@ def _count(positives: np.ndarray, Y: np.ndarray, row: int, weight: int) -> None:
 
 @kernel()
 def _send_down(
-    columns: Columns, feature: int, cut: float, weights: np.ndarray, left: int, node_of: np.ndarray
+    columns: FeatureColumns,
+    feature: int,
+    cut: float,
+    weights: np.ndarray,
+    left: int,
+    node_of: np.ndarray,
 ) -> None:
     for row in np.flatnonzero(weights):
         node_of[row] = left + (cut < 0)
@@ -102,7 +107,7 @@ def _send_down(
 
 @kernel()
 def _best_split(
-    columns: Columns,
+    columns: FeatureColumns,
     Y: np.ndarray,
     weights: np.ndarray,
     positives: np.ndarray,
@@ -127,7 +132,7 @@ def _best_split(
 
 @kernel()
 def _sorted_entries(
-    columns: Columns,
+    columns: FeatureColumns,
     feature: int,
     weights: np.ndarray,
     size: int,

@@ -23,7 +23,8 @@ def report(
     """Render a run's tables, figures, PDF and HTML page."""
     page = icdbench.write_report(run, templates=templates, include_text=include_text)
     print(f"Report: {page}")
-    if (pdf := page.with_name("report.pdf")).exists():
+    pdf = page.with_name("report.pdf")
+    if pdf.exists():
         print(f"PDF:    {pdf}")
 
 

@@ -39,7 +39,8 @@ def resolve_suite(suite: PathLike, places: Places, options: Options) -> tuple[Su
                 if not isinstance(source, str):
                     objects[use] = source
                     redefined.append((kind, name))
-        if names := _names(methods, kind):
+        names = _names(methods, kind)
+        if names:
             overrides[f"{kind}s"] = names
 
     layouts = [

@@ -32,7 +32,7 @@ class Pieces:
             yield [tokens[len(tokens) * i // n : len(tokens) * (i + 1) // n] for i in range(n)]
 
 
-class Bags:
+class TermBags:
     """The rows of a matrix as gensim's lists of (term, weight), made on demand."""
 
     def __init__(self, matrix: csr_matrix) -> None:

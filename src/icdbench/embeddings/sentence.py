@@ -1,6 +1,7 @@
 """Sentence-transformer embeddings, run on this machine with ONNX Runtime."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -10,12 +11,14 @@ from sklearn.utils.validation import check_is_fitted
 from icdbench.embeddings.base import Embedding
 from icdbench.engine.step import Cost
 from icdbench.errors import InputError
+from icdbench.files import read_json
 from icdbench.methods.contract import Contract
 from icdbench.methods.costs import Workload
 from icdbench.text.batches import Texts, text_batches
 
 EXAMPLE = "Xenova/all-MiniLM-L6-v2"
 TOKENISER, NETWORK = "tokenizer.json", "onnx/model.onnx"
+POOLING = "1_Pooling/config.json"
 MIN_CHUNK_TOKENS = 8
 
 
@@ -86,6 +89,7 @@ class _Encoder:
         self.model = model
         tokenizers.set_max_threads(1)
         tokeniser, network = _model_files(model)
+        self.first_token_only = _pools_first_token(tokeniser.parent / POOLING)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -128,7 +132,8 @@ class _Encoder:
                 f"The model '{self.model}' cannot encode {ids.size} tokens. "
                 f"Lower chunk_tokens, or use a text encoder such as {EXAMPLE}."
             ) from error
-        vector = np.atleast_2d(tokens).mean(axis=0)  # some exports have pooled already
+        tokens = np.atleast_2d(tokens)  # some exports have pooled already
+        vector = tokens[0] if self.first_token_only else tokens.mean(axis=0)
         return vector / np.linalg.norm(vector)
 
     def _ids(self, text: str) -> list[int]:
@@ -143,11 +148,32 @@ def _model_files(model: str | Path | None) -> tuple[Path, Path]:
         )
     folder = Path(model).expanduser()
     if isinstance(model, str) and not folder.exists() and not model.startswith(("/", ".", "~")):
-        return _hub_file(model, TOKENISER), _hub_file(model, NETWORK)
+        return _hub_files(model)
     network = folder / NETWORK if (folder / NETWORK).is_file() else folder / "model.onnx"
     if not (network.is_file() and (folder / TOKENISER).is_file()):
         raise InputError(f"{folder} is not a folder that holds {TOKENISER} and {NETWORK}.")
     return folder / TOKENISER, network
+
+
+def _pools_first_token(file: Path) -> bool:
+    """Whether a model's settings ask for its first token's vector, and not for the mean."""
+    settings = read_json(file) if file.is_file() else {}
+    modes = {name for name, on in settings.items() if name.startswith("pooling_mode_") and on}
+    if len(modes) > 1 or modes - {"pooling_mode_mean_tokens", "pooling_mode_cls_token"}:
+        raise InputError(
+            f"The model pools its tokens by {', '.join(sorted(modes))}, which is not supported. "
+            f"Use one that takes their mean or the first, such as {EXAMPLE}."
+        )
+    return modes == {"pooling_mode_cls_token"}
+
+
+def _hub_files(model: str) -> tuple[Path, Path]:
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(ValueError):  # InputError too: many models have no such file
+        if try_to_load_from_cache(model, NETWORK) is None:
+            _hub_file(model, POOLING)
+    return _hub_file(model, TOKENISER), _hub_file(model, NETWORK)
 
 
 def _hub_file(model: str, name: str) -> Path:

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from icdbench.embeddings.base import Documents, Embedding, integer_seed
 from icdbench.embeddings.coherence import TOP_TERMS, coherence
 from icdbench.embeddings.counts import BagOfWords, TermWeighting
-from icdbench.embeddings.gensim_input import Bags, quiet_gensim
+from icdbench.embeddings.gensim_input import TermBags, quiet_gensim
 from icdbench.embeddings.vocabulary import positions
 from icdbench.engine.step import Cost
 from icdbench.errors import InputError, unknown
@@ -110,7 +110,7 @@ class Hdp(TopicModel):
         matrix = self.vectoriser_.fit_transform(X)
         with quiet_gensim():
             model = _UnloggedHdp(
-                Bags(matrix),
+                TermBags(matrix),
                 FakeDict(matrix.shape[1]),
                 T=self.truncation,
                 random_state=integer_seed(self.random_state),
@@ -227,7 +227,7 @@ class Lda(TopicModel):
     def _train(self, matrix: csr_matrix, size: int) -> LdaModel:
         with quiet_gensim():
             model = LdaModel(
-                Bags(matrix),
+                TermBags(matrix),
                 num_topics=size,
                 id2word=FakeDict(matrix.shape[1]),
                 passes=self.passes,
@@ -241,7 +241,7 @@ class Lda(TopicModel):
         # Inference starts from a random draw: give every document the same one.
         model = copy(self.model_)
         model.random_state = np.random.RandomState(self.seed_)
-        for bag in Bags(matrix):
+        for bag in TermBags(matrix):
             model.random_state.seed(self.seed_)
             yield model.inference([bag])[0][0]
 

@@ -54,7 +54,7 @@ def _describe(path: Path, parameter: str) -> list[Any]:
 def _visible_files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
-        yield from (path for name in names if (path := Path(parent, name)).is_file())
+        yield from filter(Path.is_file, (Path(parent, name) for name in names))
 
 
 def _version(file: Path) -> Any:

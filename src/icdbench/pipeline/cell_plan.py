@@ -11,7 +11,7 @@ from icdbench.pipeline.plan import Plan
 from icdbench.pipeline.search import Search
 from icdbench.pipeline.suite_methods import Model, definitions_of
 from icdbench.registry import KINDS, TEXT
-from icdbench.runs.answer_key import Rules
+from icdbench.runs.answer_key import ScoringRules
 from icdbench.runs.records import Cell, CellRecord, Scores
 
 Result = Callable[[Step], Any]
@@ -90,7 +90,7 @@ class CellPlan:
             task=self.inputs.task_step,
             partitions=self.partitions,
             answers=self.scores(),
-            rules=Rules.of(self.suite, self.cell.cohort),
+            rules=ScoringRules.of(self.suite, self.cell.cohort),
             thresholds=self.thresholds() or {},
             draws=self.suite.stats.draws,
             seed=self.suite.seed,
@@ -112,7 +112,7 @@ class CellPlan:
             "bootstrap metrics",
             evaluating.evaluate_resamples,
             task=self.inputs.task_step,
-            rules=Rules.of(self.suite, self.cell.cohort),
+            rules=ScoringRules.of(self.suite, self.cell.cohort),
             test=self.partitions[0].scored["test"],
             refits=refits,
         )

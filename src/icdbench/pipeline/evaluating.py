@@ -9,7 +9,7 @@ from icdbench.evaluation.splits import Partition
 from icdbench.evaluation.thresholds import apply_thresholds, tune_thresholds
 from icdbench.methods.calling import Answers
 from icdbench.pipeline.fitting import Refit
-from icdbench.runs.answer_key import Rules
+from icdbench.runs.answer_key import ScoringRules
 from icdbench.runs.records import Scores
 from icdbench.tasks.task import Task
 
@@ -41,7 +41,7 @@ def tune(task: Task, partitions: list[Partition], answers: list[Answers]) -> dic
 
 def evaluate(
     task: Task,
-    rules: Rules,
+    rules: ScoringRules,
     partitions: list[Partition],
     answers: list[Answers],
     thresholds: dict[str, float],
@@ -54,7 +54,7 @@ def evaluate(
 
 
 def evaluate_resamples(
-    task: Task, rules: Rules, test: np.ndarray, refits: list[Refit]
+    task: Task, rules: ScoringRules, test: np.ndarray, refits: list[Refit]
 ) -> list[tuple[Any, ...]]:
     """The rows of results.csv for each training bootstrap."""
     key = _answer_key(task, rules)
@@ -68,7 +68,7 @@ def evaluate_resamples(
 
 
 def validation_score(
-    task: Task, rules: Rules, partition: Partition, answers: Answers, metric: str, tune: bool
+    task: Task, rules: ScoringRules, partition: Partition, answers: Answers, metric: str, tune: bool
 ) -> float:
     """A search candidate's score on the partition's first split, which is never a test set."""
     name, scored = next(iter(by_split(partition, answers).items()))
@@ -79,5 +79,5 @@ def validation_score(
     return _answer_key(task, rules).value(scored, name, metric)
 
 
-def _answer_key(task: Task, rules: Rules) -> AnswerKey:
+def _answer_key(task: Task, rules: ScoringRules) -> AnswerKey:
     return rules.answer_key(task.documents, task.truth, task.labels)

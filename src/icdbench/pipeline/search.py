@@ -14,7 +14,7 @@ from icdbench.pipeline.evaluating import validation_score
 from icdbench.pipeline.feature_plan import PlanInputs
 from icdbench.pipeline.plan import Plan
 from icdbench.pipeline.suite_methods import Model
-from icdbench.runs.answer_key import Rules
+from icdbench.runs.answer_key import ScoringRules
 from icdbench.suites.resolve import vary
 from icdbench.suites.schema import Suite
 
@@ -78,7 +78,7 @@ class Search:
             partition=check,
             answers=self.plan(values).scores(model, check),
             metric=self.suite.search.metric,
-            rules=Rules.of(self.suite, next(iter(self.inputs.task.partitions))),
+            rules=ScoringRules.of(self.suite, next(iter(self.inputs.task.partitions))),
             tune=self.plan(values).tunes_threshold(model),
         )
 

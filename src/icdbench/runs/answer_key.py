@@ -12,7 +12,7 @@ from icdbench.suites.schema import Suite
 
 
 @dataclass(frozen=True)
-class Rules:
+class ScoringRules:
     """The settings that say how one cohort is scored."""
 
     cohort: str
@@ -22,7 +22,7 @@ class Rules:
     refit: bool
 
     @classmethod
-    def of(cls, suite: Suite, cohort: str) -> "Rules":
+    def of(cls, suite: Suite, cohort: str) -> "ScoringRules":
         """Those of a `suite` for a `cohort`."""
         settings = suite.evaluation
         return cls(

@@ -15,7 +15,7 @@ from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.evaluation.catalogue import ALL, MACRO_METRICS, find_metric
 from icdbench.files import RUNS, read_json
 from icdbench.registry import TEXT
-from icdbench.runs.answer_key import Rules
+from icdbench.runs.answer_key import ScoringRules
 from icdbench.runs.manifest import read_manifest as read_manifest
 from icdbench.runs.names import named, short_names
 from icdbench.runs.opening import changed_files, open_contents, read_shared
@@ -326,7 +326,7 @@ class Run:
     def answer_key(self, cohort: str | None = None) -> AnswerKey:
         """What the models of a `cohort`, by default the whole one, are scored against."""
         run = self.whole
-        rules = Rules.of(run.suite, cohort or run.cohorts[-1])
+        rules = ScoringRules.of(run.suite, cohort or run.cohorts[-1])
         return rules.answer_key(run.documents, run.sparse_truth, run.labels)
 
     def scores(self, model: str | Cell, split: str | None = None) -> dict[str, Scores]:

@@ -9,7 +9,14 @@ from sklearn.metrics import f1_score
 
 from icdbench.classifiers.recommended import blend, ridge
 from icdbench.classifiers.recommended.mentions import find_mentions
-from icdbench.classifiers.recommended.phrases import AFFIRMED, FAMILY, NEGATED, RULES_VERSION, Rules, read_phrases
+from icdbench.classifiers.recommended.phrases import (
+    AFFIRMED,
+    FAMILY,
+    NEGATED,
+    RULES_VERSION,
+    CueRules,
+    read_phrases,
+)
 from icdbench.classifiers.recommended.titles import title_index
 
 
@@ -57,8 +64,8 @@ def test_threshold_is_as_good_as_a_search_with_the_answers():
 
 def test_pairs_are_scikit_learns_bigrams_within_a_phrase():
     texts = ["red arm, red leg red arm", "", "leg", "arm red leg. Leg red"]
-    phrases = read_phrases(texts, Rules.of(RULES_VERSION, cues=False))
-    mentions = find_mentions(phrases, characters=False, pairs=True, Rules.of(RULES_VERSION, cues=False))
+    phrases = read_phrases(texts, CueRules.of(RULES_VERSION, cues=False))
+    mentions = find_mentions(phrases, characters=False, pairs=True, cues=False)
     terms, bigrams = phrases.corpus.terms, CountVectorizer(ngram_range=(2, 2)).build_analyzer()
     for text, row in zip(texts, mentions.present, strict=True):
         pairs = mentions.terms[:, row.indices[row.indices >= len(terms)]].T
@@ -67,7 +74,9 @@ def test_pairs_are_scikit_learns_bigrams_within_a_phrase():
 
 
 def matches(*texts):
-    return title_index(("I50",)).best_matches(read_phrases(texts, Rules.of(RULES_VERSION, cues=True)), 1)[..., 0]
+    return title_index(("I50",)).best_matches(
+        read_phrases(texts, CueRules.of(RULES_VERSION, cues=True)), 1
+    )[..., 0]
 
 
 def test_a_title_matches_under_the_status_of_its_phrase():

@@ -13,7 +13,7 @@ _MIN_FREQUENCY = 2
 _MAX_FEATURES = 300_000
 
 
-class Linear(NamedTuple):
+class KeyedWeights(NamedTuple):
     """Features × labels `weights` for the features with these sorted `keys`."""
 
     keys: np.ndarray
@@ -30,15 +30,17 @@ class View:
         self.features = features[self.mentions]
         self.keys = keys
 
-    def fit(self, rows: np.ndarray, Y: np.ndarray, specificity: sparse.csc_matrix | None) -> Linear:
-        return Linear(
+    def fit(
+        self, rows: np.ndarray, Y: np.ndarray, specificity: sparse.csc_matrix | None
+    ) -> KeyedWeights:
+        return KeyedWeights(
             self.keys, *fit_ridge(self.present[rows], self.features, Y[rows], specificity)
         )
 
-    def scores(self, model: Linear, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def scores(self, model: KeyedWeights, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         return self.present[rows] @ (self.features @ model.weights) + model.intercepts
 
-    def contributions(self, model: Linear, label: int) -> np.ndarray:
+    def contributions(self, model: KeyedWeights, label: int) -> np.ndarray:
         """What each of `mentions` adds to the first document's score."""
         return self.present[0].toarray()[0] * (self.features @ model.weights[:, label])
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from icdbench.classifiers.recommended.matching import TitleIndex
-from icdbench.classifiers.recommended.phrases import STATUSES, Phrases, Rules, split_phrases
+from icdbench.classifiers.recommended.phrases import STATUSES, CueRules, Phrases, split_phrases
 from icdbench.text.corpus import Corpus
 
 _WORD = re.compile(r"[^\W_]+")
@@ -26,7 +26,7 @@ def word_weights(text: str, corpus: Corpus, per_term: np.ndarray) -> dict[str, f
 
 
 def title_phrases(
-    text: str, rules: Rules, phrases: Phrases, index: TitleIndex, label: int
+    text: str, rules: CueRules, phrases: Phrases, index: TitleIndex, label: int
 ) -> Iterator[tuple[int, str, float]]:
     """For each status, the phrase of the text that best matches one of a label's titles."""
     count = len(phrases.status)

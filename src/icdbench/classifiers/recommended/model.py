@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from icdbench.classifiers.recommended.blend import f1_thresholds, fit_blend
 from icdbench.classifiers.recommended.evidence import (
-    Linear,
+    KeyedWeights,
     View,
     frequent_keys,
     keyword_view,
@@ -24,7 +24,7 @@ from icdbench.classifiers.recommended.evidence import (
 from icdbench.classifiers.recommended.explanation import title_phrases, word_weights
 from icdbench.classifiers.recommended.matching import TitleIndex
 from icdbench.classifiers.recommended.mentions import Mentions, find_mentions
-from icdbench.classifiers.recommended.phrases import RULES_VERSION, Phrases, Rules, read_phrases
+from icdbench.classifiers.recommended.phrases import RULES_VERSION, CueRules, Phrases, read_phrases
 from icdbench.classifiers.recommended.titles import title_index, title_specificity
 from icdbench.engine.step import Cost
 from icdbench.errors import InputError
@@ -44,7 +44,11 @@ _EXPECTED_SLOPES = {
     "length": 0.0,
 }
 _SAVED_VALUES = ("rules_version_", "rarity_", "slopes_", "intercepts_", "thresholds_")
-_SAVED_TUPLES: dict[str, Any] = {"keywords_": Linear, "topic_": Linear, "title_index_": TitleIndex}
+_SAVED_TUPLES: dict[str, Any] = {
+    "keywords_": KeyedWeights,
+    "topic_": KeyedWeights,
+    "title_index_": TitleIndex,
+}
 
 
 class Recommended(ClassifierMixin, BaseEstimator):
@@ -213,8 +217,8 @@ class Recommended(ClassifierMixin, BaseEstimator):
         return sorted(weights.items(), key=lambda item: (-item[1], item[0]))
 
     @property
-    def _rules(self) -> Rules:
-        return Rules.of(self.rules_version_, self.cues)
+    def _rules(self) -> CueRules:
+        return CueRules.of(self.rules_version_, self.cues)
 
     def _checked(
         self, n_texts: int, Y: ArrayLike, groups: ArrayLike | None

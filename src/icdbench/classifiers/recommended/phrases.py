@@ -21,14 +21,14 @@ RULES_VERSION = 2  # a stored model goes on reading notes as it did when it was 
 _PAUSE = re.compile(r"[,;:]\s")
 
 
-class Rules(NamedTuple):
+class CueRules(NamedTuple):
     """Where sentences end, and which stretches stand under a cue."""
 
     sentences: Callable[[str], Sequence[tuple[int, int]]]
     find_scopes: Callable[[str], Sequence[Any]]
 
     @classmethod
-    def of(cls, version: int, cues: bool) -> "Rules":
+    def of(cls, version: int, cues: bool) -> "CueRules":
         """Those of a `version`. Without `cues`, every phrase counts as affirmed."""
         rules = cls(sentences, find_scopes)
         if version == 1:
@@ -54,7 +54,7 @@ class Phrases:
         return Phrases(self.corpus.take(kept), self.status[kept], renumbered, len(rows))
 
 
-def read_phrases(texts: Texts, rules: Rules) -> Phrases:
+def read_phrases(texts: Texts, rules: CueRules) -> Phrases:
     """Tokenise texts phrase by phrase."""
     chunks, statuses, counts = [], bytearray(), []
     for batch in text_batches(texts):
@@ -71,7 +71,7 @@ def read_phrases(texts: Texts, rules: Rules) -> Phrases:
     return Phrases(corpus, np.array(statuses, np.uint8), document, len(counts))
 
 
-def split_phrases(text: str, rules: Rules) -> Iterator[tuple[str, int]]:
+def split_phrases(text: str, rules: CueRules) -> Iterator[tuple[str, int]]:
     """Cut at sentence ends, at punctuation and wherever the status changes."""
     cuts = {0, len(text), *(end for _, end in rules.sentences(text))}
     cuts.update(pause.end() for pause in _PAUSE.finditer(text))
