@@ -34,8 +34,10 @@ def small(codiesp, tmp_path):
             for case in cases[start::3]:
                 name = f"{language}/{case}.txt"
                 shutil.copyfile(dev / name, root / split / name)
-        listed = [line for line in lines if line.split()[0] in cases[start::3]]
-        (root / split / f"{split}D.tsv").write_text("\n".join(listed) + "\n")
+        for kind in "DP":
+            lines = (dev / f"dev{kind}.tsv").read_text().splitlines()
+            listed = [line for line in lines if line.split()[0] in cases[start::3]]
+            (root / split / f"{split}{kind}.tsv").write_text("\n".join(listed) + "\n")
     return root
 
 

@@ -182,6 +182,13 @@ def test_the_other_mimic_and_a_missing_table_are_refused(demos, splits, tmp_path
     assert icdbench.inspect("fullcode", folder)["documents"] == 129
 
 
+def test_a_folder_with_both_mimics_suggests_the_suites_own_data_sets(demos, capsys):
+    with pytest.raises(InputError, match=r"--dataset mimic3-codes.*--dataset mimic4-codes"):
+        icdbench.inspect("fullcode", demos)
+    assert icdbench.inspect("fullcode", demos, dataset="mimic4-codes")["documents"] == 275
+    assert "722 procedures. They mix ICD-9 and ICD-10" in capsys.readouterr().err
+
+
 def test_procedures_read_as_numbers_are_refused(demos, tmp_path):
     table = copy_folder(demos / "mimic3", tmp_path / "data") / "PROCEDURES_ICD.csv"
     pd.read_csv(table).to_csv(table, index=False)

@@ -10,6 +10,9 @@ from icdbench.cli import options as o
 from icdbench.cli.printing import print_table
 from icdbench.suites.layers import parse_assignments
 
+MOST_LABELS = 200  # a longer list would push the funnel off the screen
+COMMONEST = 20
+
 
 def inspect(
     suite: o.SuiteName,
@@ -51,7 +54,9 @@ def inspect(
     sides = {"Documents": found}
     if "transfer" in found["cohorts"]:
         sides["Transfer"] = found["cohorts"]["transfer"]
-    labels = [
-        (label, *(side["labels"][label] for side in sides.values())) for label in found["labels"]
-    ]
+    shown = list(found["labels"])
+    if len(shown) > MOST_LABELS:
+        print(f"The {COMMONEST} commonest of {len(shown):,} labels. --json lists them all.\n")
+        shown = sorted(shown, key=found["labels"].get, reverse=True)[:COMMONEST]
+    labels = [(label, *(side["labels"][label] for side in sides.values())) for label in shown]
     print_table(["Label", *sides], labels)

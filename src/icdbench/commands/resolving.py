@@ -11,7 +11,7 @@ from icdbench.datasets.layouts import detect
 from icdbench.errors import InputError, unknown
 from icdbench.methods.loading import OBJECT, MethodLoader
 from icdbench.registry import KINDS, Kind
-from icdbench.suites.resolve import own_dataset, resolve
+from icdbench.suites.resolve import datasets_of, resolve
 from icdbench.suites.schema import Component, Suite
 
 
@@ -44,9 +44,10 @@ def resolve_suite(suite: PathLike, places: Places, options: Options) -> tuple[Su
             overrides[f"{kind}s"] = names
 
     suite = as_path(suite, "suite")
+    own_dataset, dataset_for = datasets_of(suite)
     layouts = [
-        _layout_name(places.data, overrides.get("dataset") or own_dataset(suite)),
-        _layout_name(places.transfer, overrides.get("transfer_dataset")),
+        _layout_name(places.data, overrides.get("dataset") or own_dataset, dataset_for),
+        _layout_name(places.transfer, overrides.get("transfer_dataset"), {}),
     ]
     resolved, folders = resolve(suite, overrides, layouts[0], layouts[1])
     for kind, name in redefined:
@@ -74,12 +75,14 @@ def _check_name(name: Any, kind: Kind) -> None:
         )
 
 
-def _layout_name(data: Path | pd.DataFrame | None, dataset: Any) -> str | None:
+def _layout_name(
+    data: Path | pd.DataFrame | None, dataset: Any, dataset_for: dict[str, str]
+) -> str | None:
     if isinstance(data, pd.DataFrame):
         return "table"
     if data is None:
         return None
-    return detect(data, dataset if isinstance(dataset, str) else None).name
+    return detect(data, dataset if isinstance(dataset, str) else None, dataset_for).name
 
 
 def _as_given(suite: Suite, kind: Kind, name: str, overrides: dict[str, Any]) -> Suite:

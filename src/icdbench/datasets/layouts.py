@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from os.path import commonpath
@@ -71,7 +71,9 @@ class Layout:
         return mimic_files.release_of(table) if table else ""
 
 
-def detect(path: Path | str, dataset: str | None = None) -> Layout:
+def detect(
+    path: Path | str, dataset: str | None = None, dataset_for: Mapping[str, str] | None = None
+) -> Layout:
     """Recognise a source, or raise an `InputError` that says what is missing or unclear.
 
     Parameters
@@ -80,6 +82,8 @@ def detect(path: Path | str, dataset: str | None = None) -> Layout:
         A file, or a folder at any level above the source.
     dataset : str, optional
         The data set that the user named. Of several sources in a folder, its own is taken.
+    dataset_for : dict, optional
+        The suite's data set for each layout, to suggest if there are several sources.
     """
     path = Path(path)
     if dataset is not None and dataset not in DATASETS:
@@ -87,14 +91,16 @@ def detect(path: Path | str, dataset: str | None = None) -> Layout:
     try:
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the path of the data.")
-        name, files = _choose(path, DATASETS[dataset].layout if dataset else None)
+        name, files = _choose(
+            path, DATASETS[dataset].layout if dataset else None, dataset_for or {}
+        )
         marker = _marker(files)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
     return Layout(name, files, marker is not None, marker.get("raised", []) if marker else [])
 
 
-def _choose(path: Path, wanted: str | None) -> tuple[str, Files]:
+def _choose(path: Path, wanted: str | None, dataset_for: Mapping[str, str]) -> tuple[str, Files]:
     below = sorted(files_below(path, _FILE_NAMES)) if path.is_dir() else []
     found: dict[str, Files] = {}
     errors: dict[str, InputError] = {}
@@ -113,7 +119,7 @@ def _choose(path: Path, wanted: str | None) -> tuple[str, Files]:
 
     unclear = [name for name, error in errors.items() if not isinstance(error, IncompleteError)]
     if len(found) + len(unclear) > 1:
-        raise _several(path, found, unclear)
+        raise _several(path, found, unclear, dataset_for)
     if found:
         return found.popitem()
     if errors:
@@ -127,11 +133,14 @@ def _choose(path: Path, wanted: str | None) -> tuple[str, Files]:
     )
 
 
-def _several(path: Path, found: dict[str, Files], unclear: list[str]) -> InputError:
+def _several(
+    path: Path, found: dict[str, Files], unclear: list[str], dataset_for: Mapping[str, str]
+) -> InputError:
     homes = {name: _home(name, files) for name, files in found.items()}
     ways = []
     for name in [*found, *unclear]:
         dataset = next(dataset for dataset, info in DATASETS.items() if info.layout == name)
+        dataset = dataset_for.get(name, dataset)
         way = f"for {SOURCES[name].name}, name one of its data sets, such as --dataset {dataset}"
         if name in homes and homes[name] != path.absolute():
             sharing = [home for home in homes.values() if home.is_relative_to(homes[name])]

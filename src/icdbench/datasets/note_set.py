@@ -144,7 +144,7 @@ def _load(
     notes = source.notes[["note_id", "patient_id", "group"]].take(rows).reset_index(drop=True)
     notes["document"] = np.append(document, np.full(len(dropped), -1))
     text = texts.move(source.text, rows)
-    reading = describe_reading(layout, source, funnel.steps, settings.codes if labelled else "")
+    reading = describe_reading(layout, source, funnel.steps, settings if labelled else None)
 
     facts: dict[str, Any] = {"counts": counts}
     if source.has_encounters:

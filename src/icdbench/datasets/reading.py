@@ -6,6 +6,7 @@ from typing import Any
 
 from icdbench.codes.whole_codes import procedure_rows
 from icdbench.datasets.layouts import Layout
+from icdbench.datasets.settings import CohortSettings
 from icdbench.datasets.source import Source
 
 MOST_NAMES = 4
@@ -26,7 +27,7 @@ LEFT_OUT = {
 
 
 def describe_reading(
-    layout: Layout, source: Source, funnel: Sequence[dict[str, Any]], kinds: str
+    layout: Layout, source: Source, funnel: Sequence[dict[str, Any]], cohort: CohortSettings | None
 ) -> str:
     """The line for a cohort.
 
@@ -36,12 +37,12 @@ def describe_reading(
         The files, and what their reader made of them.
     funnel
         The notes left after each step.
-    kinds
-        ``cohort.codes``; empty if no codes are wanted.
+    cohort
+        Says which codes are wanted; None for notes that are only to be scored.
     """
     sentences = [source.reading or _published(layout, funnel[0]["notes"])]
-    if kinds == "both":
-        sentences += _kinds_of_code(source)
+    if cohort and cohort.codes == "both":
+        sentences += _kinds_of_code(source, cohort)
     left_out = []
     for before, step in pairwise(funnel):
         lost = before["notes"] - step["notes"]
@@ -57,13 +58,15 @@ def describe_reading(
     return " ".join(" ".join(sentences).split())  # a header may hold a line break
 
 
-def _kinds_of_code(source: Source) -> list[str]:
-    if not source.codes["version"].any():  # plain labels
+def _kinds_of_code(source: Source, cohort: CohortSettings) -> list[str]:
+    versions = set(source.codes["version"].unique().tolist()) - {0}
+    if not versions:  # plain labels
         return []
-    procedures = int(procedure_rows(source.codes).sum())
-    return [
-        f"The codes include {counted(procedures, 'procedure') if procedures else 'no procedures'}."
-    ]
+    count = int(procedure_rows(source.codes).sum())
+    sentences = [f"The codes include {counted(count, 'procedure') if count else 'no procedures'}."]
+    if len(versions) > 1 and cohort.require_codes in ("any", "none"):
+        sentences.append("They mix ICD-9 and ICD-10; --set cohort.require_codes=icd10 keeps one.")
+    return sentences
 
 
 def _published(layout: Layout, notes: int) -> str:

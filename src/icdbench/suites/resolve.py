@@ -64,10 +64,12 @@ def resolve(
     return suite, folders
 
 
-def own_dataset(source: str | Path) -> str | None:
-    """The data set that the suite `source` runs on whatever the layout, if it has just one."""
-    layer = _last_word(read_layers(source))
-    return None if "dataset_for" in layer else layer.get("dataset")
+def datasets_of(source: str | Path) -> tuple[str | None, Layer]:
+    """The data set of the suite `source` if it has just one; or else its one for each layout."""
+    layer = dict(_last_word(read_layers(source)))
+    if "dataset_for" in layer:
+        return None, _pop_table(layer, "dataset_for")
+    return layer.get("dataset"), {}
 
 
 def _last_word(files: list[tuple[Path, Layer]]) -> Layer:
