@@ -12,7 +12,7 @@ from xxhash import xxh3_128
 PACKAGE = Path(__file__).parent
 NAME = PACKAGE.name
 
-# As in import_module(f"icdbench.datasets.readers.{name}"), which can load any of the package.
+# An import whose last part is computed, as of a reader, can load any module of its package.
 _COMPUTED_IMPORT = re.compile(rf'import_module\(f"({NAME}\.[\w.]+)\.\{{')
 
 

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from icdbench.classifiers.forest import Forest
 from icdbench.classifiers.products import SparseRows
-from icdbench.classifiers.trees import Columns, add_tree_scores, grow_tree
+from icdbench.classifiers.trees import FeatureColumns, add_tree_scores, grow_tree
 from tests.classifiers.data import make_fold, positive_columns, split
 
 
@@ -21,7 +21,7 @@ def test_a_tree_with_no_choice_of_feature_equals_scikit_learns(seed):
     Y = random.normal(size=(300, 5)) < np.sin(X * np.arange(1, 6))
     drawn, counts = random.poisson(1, 300), np.arange(1000)
     csc = sparse.csc_array(X)
-    columns = Columns(
+    columns = FeatureColumns(
         csc.indptr.astype(np.int64), csc.indices, csc.data, np.zeros(1, bool), np.arange(1)
     )
     tree = grow_tree(columns, Y.astype(np.uint8), drawn, 3, xlogy(counts, counts), random)

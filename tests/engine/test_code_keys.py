@@ -87,6 +87,7 @@ def test_modules_and_data_that_are_loaded_by_name_are_covered():
     assert "text/wordlists/wordnet30_nouns.txt.gz" in files("pipeline.notes")
     assert "text/cues.toml" in files("Recommended")
     assert "classifiers/svm.py" not in files("Recommended")
+    assert not reading & files("LogisticOvR")
 
 
 def test_every_data_file_behind_a_step_is_claimed_by_a_module():

@@ -5,7 +5,6 @@ from typing import Any
 
 from icdbench.engine.step import Cost
 from icdbench.methods.contract import Contract
-from icdbench.registry import Kind
 
 BYTES_PER_ENTRY = 16  # of a matrix, with the copies that fitting makes
 
@@ -47,7 +46,7 @@ class Workload:
         return Cost(0.02 + seconds, entries * BYTES_PER_ENTRY / 1e6)
 
 
-def forecast_cost(kind: Kind, estimator: Any, contract: Contract, workload: Workload) -> Cost:
+def forecast_cost(kind: str, estimator: Any, contract: Contract, workload: Workload) -> Cost:
     """The estimator's own forecast if it has one, or else that of a typical one of its kind."""
     if callable(getattr(estimator, "cost", None)) and hasattr(estimator, "contract"):
         cost: Cost = estimator.cost(workload)
