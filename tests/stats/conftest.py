@@ -17,10 +17,10 @@ def make_run(tmp_path_factory):
     """A run folder of simulated models: {"cohort/aggregation/embedding/classifier": skill}.
 
     A skill of None fails, and a name repeats that earlier cell. cohort1 scores half the rows.
-    `rare` adds that many labels, each of about three patients.
+    `rare` adds that many labels, each of about three patients. `rules` are evaluation settings.
     """
 
-    def make(skills, design="holdout", notes=2, synthetic=False, rare=0, **suite):
+    def make(skills, design="holdout", notes=2, synthetic=False, rare=0, rules=None, **suite):
         folder = tmp_path_factory.mktemp("run")
         rng = np.random.default_rng(0)
         groups = np.arange(DOCUMENTS) // notes
@@ -32,6 +32,8 @@ def make_run(tmp_path_factory):
         folds = {f"fold-{k + 1}": everything[groups[everything] % 10 == k] for k in range(10)}
         splits = folds if design == "cv" else {"test": everything}
 
+        only_present = rules == {"scored_labels": "present"}
+        answer_key = AnswerKey(truth, groups, labels, False, only_present)
         entries, outputs = [], {}
         for name, skill in skills.items():
             cell = Cell(*name.split("/"))
@@ -46,7 +48,7 @@ def make_run(tmp_path_factory):
                 rows = rows[rows < DOCUMENTS / 2] if cell.cohort == "cohort1" else rows
                 scores = outputs[key][rows]
                 scored[split] = Scores(rows, scores, scores > 0.5)
-            results = AnswerKey(truth, groups, labels, False).outcome(scored, 0, 0).results
+            results = answer_key.outcome(scored, 0, 0).results
             record = CellRecord(cell=cell, key=key, titles=cell._asdict())
             entries.append(CellResult(record, scored, results))
 
@@ -57,7 +59,7 @@ def make_run(tmp_path_factory):
                 dataset="d",
                 embeddings=["e"],
                 classifiers=["c"],
-                evaluation={"design": design},
+                evaluation={"design": design} | (rules or {}),
                 **{"stats": {"draws": 200}} | suite,
             ),
             data=DataRecord(

@@ -94,6 +94,30 @@ def test_small_folds_need_the_centred_interval():
     assert plain["auprc_macro"] < 0.6
 
 
+@pytest.mark.parametrize("halves", [True, False])
+def test_a_long_tail_needs_draws_by_halves(monkeypatch, halves):
+    """200 patients and 200 labels, of which half are absent and most others have one patient."""
+    if not halves:
+        monkeypatch.setattr("icdbench.evaluation.bootstrap.TAIL_LABELS", 200)
+    rng = np.random.default_rng(0)
+    prevalence = 0.3 / np.arange(1, 201)
+    names = ["auroc_macro", "auprc_macro", "f1_macro", "f1_macro_caml", "map", "p_at_8"]
+    chosen = [METRICS[name] for name in names]
+    runs, rejected = [], []
+    for run in range(RUNS // 8):
+        groups, truth = patients(rng, 200, prevalence, 0.3)
+        for _ in range(2):
+            scores = 2 * truth + noise(rng, groups, 200) + np.log(prevalence) / 3
+            sample = Sample.of(truth, scores, scores > 0.8, groups)
+            runs.append(bootstrap([sample], chosen, 128, run))
+        rejected.append([paired_bootstrap(a, b).p < 0.05 for a, b in zip(*runs[-2:], strict=True)])
+    targets = np.mean([[estimate.value for estimate in run] for run in runs], axis=0)
+    covered = rates("coverage", names, [list(map(covers, run, targets)) for run in runs])
+    size = rates("size", names, rejected)
+    assert (min(covered.values()) > 0.91) == halves
+    assert (max(size.values()) < 0.1) == halves
+
+
 def test_corrected_t_on_models_trained_in_each_fold():
     """Two least-squares classifiers, each on its own five features of equal worth."""
     rng = np.random.default_rng(0)

@@ -43,6 +43,13 @@ def test_draws_are_independent_uniform_picks():
     assert np.abs(np.cov(weights) - (np.eye(50) - 1 / 50)).max() < 0.08
 
 
+def test_halves_have_the_mean_and_variance_of_picks():
+    weights = all_weights(50, 4000, 0, 0, True).astype(int)
+    assert set(weights.ravel()) == {0, 2}
+    assert weights.mean() == pytest.approx(1, abs=0.01)
+    assert np.abs(np.cov(weights) - np.eye(50)).max() < 0.08
+
+
 def test_more_draws_extend_fewer_and_folds_and_seeds_differ():
     weights = all_weights(30, 300, 0, 0)
     assert np.array_equal(all_weights(30, 700, 0, 0)[:, :300], weights)

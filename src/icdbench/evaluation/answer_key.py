@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from icdbench.evaluation.catalogue import MEASURES, find_metric
-from icdbench.evaluation.draws import Draws
+from icdbench.evaluation.bootstrap import resample
+from icdbench.evaluation.catalogue import MEASURES, METRICS, find_metric
 from icdbench.evaluation.layout import MANY_LABELS, Layout
 from icdbench.evaluation.measuring import Measured, measure
 from icdbench.evaluation.rows import interval_rows, result_rows
@@ -107,7 +107,8 @@ class AnswerKey:
             split, fold = (CV, list(folds).index(name)) if name in folds else (name, 0)
             listed = layout.results(name)
             resampled = [metric for metric in layout.intervals(split) if metric in listed]
-            measured = _measure(sample, resampled, Draws(sample.n_groups, draws, seed, fold))
+            found = resample(sample, [METRICS[metric] for metric in resampled], draws, seed, fold)
+            measured = dict(zip(resampled, found, strict=True))
             measured |= _measure(sample, [metric for metric in listed if metric not in resampled])
             for metric in resampled:
                 drawn[split, metric].append((sample, measured[metric]))
@@ -180,6 +181,6 @@ class AnswerKey:
         return np.asarray(self.truth[rows].sum(axis=0)).ravel()
 
 
-def _measure(sample: Sample, names: list[str], draws: Draws | None = None) -> dict[str, Measured]:
+def _measure(sample: Sample, names: list[str]) -> dict[str, Measured]:
     metrics = [MEASURES.get(name) or find_metric(name) for name in names]
-    return dict(zip(names, measure(sample, metrics, draws), strict=True))
+    return dict(zip(names, measure(sample, metrics), strict=True))

@@ -8,10 +8,13 @@ import numpy as np
 from icdbench.evaluation.catalogue import Metric
 from icdbench.evaluation.draws import Draws
 from icdbench.evaluation.formulas.arithmetic import mean_of_defined
-from icdbench.evaluation.measuring import measure
+from icdbench.evaluation.measuring import Measured, measure
 from icdbench.evaluation.sample import Sample
 
 LEVEL = 0.95
+# A sample has a long tail where, of more than so many labels, this share has one or two patients.
+TAIL_LABELS = 20
+TAIL_SHARE = 0.25
 
 
 class Resampled(NamedTuple):
@@ -57,23 +60,65 @@ def bootstrap(
     list of Resampled
         One for each metric in turn, or for each label of a per-label metric.
     """
-    samples, values = list(folds), []
+    samples, measured = list(folds), []
     for fold, sample in enumerate(samples):
-        measured = measure(sample, metrics, Draws(sample.n_groups, draws, seed, fold))
-        values.append(np.vstack([found.values for found in measured]))
-    return mean_over_folds(samples, values)
+        measured.append(resample(sample, metrics, draws, seed, fold))
+    estimates = []
+    for number, metric in enumerate(metrics):
+        estimates += mean_over_folds(metric, samples, [fold[number].values for fold in measured])
+    return estimates
 
 
-def mean_over_folds(samples: list[Sample], values: list[np.ndarray]) -> list[Resampled]:
+def resample(
+    sample: Sample, metrics: Sequence[Metric], draws: int, seed: int, fold: int
+) -> list[Measured]:
+    """Each metric's value on one fold, followed by its draws.
+
+    Over a long tail, macro values are drawn by halves. Picking with replacement leaves a rare
+    label as it is too often, which makes their intervals a fifth too narrow.
+
+    Parameters
+    ----------
+    sample : Sample
+    metrics, draws, seed
+        As for `bootstrap`.
+    fold : int
+    """
+    macro = [metric for metric in metrics if metric.average == "macro"]
+    halved = macro if macro and draws and _has_long_tail(sample) else []
+    others = [metric for metric in metrics if metric not in halved]
+    found: dict[Metric, Measured] = {}
+    for chosen, halves in [(halved, True), (others, False)]:
+        measured = measure(sample, chosen, Draws(sample.n_groups, draws, seed, fold, halves))
+        found.update(zip(chosen, measured, strict=True))
+    return [found[metric] for metric in metrics]
+
+
+def _has_long_tail(sample: Sample) -> bool:
+    if len(sample.columns) <= TAIL_LABELS:
+        return False
+    document, column = sample.truth.nonzero()
+    cases = np.unique(column.astype(np.int64) * sample.n_groups + sample.group[document])
+    patients = np.unique_counts(cases // sample.n_groups).counts
+    return bool(np.count_nonzero(patients <= 2) >= TAIL_SHARE * len(patients))
+
+
+def mean_over_folds(
+    metric: Metric, samples: list[Sample], values: list[np.ndarray]
+) -> list[Resampled]:
     """Average the folds in which a value is defined.
 
     Parameters
     ----------
+    metric : Metric
     samples : list of Sample
     values : list of ndarray
         For each sample, a row for each statistic: its value, and then its draws.
     """
     means = mean_of_defined(np.array(values))
+    if metric.counts_absent_labels and means[0, 1:].sum() > 0:
+        # A draw lacks many rare labels. Their zeros shrink its value, and the spread with it.
+        means[0, 1:] *= means[0, 0] / means[0, 1:].mean()
     if all(sample.n_groups < 2 for sample in samples):
         means[:, 1:] = np.nan  # one patient drawn again and again would pass for certainty
     return [Resampled(float(row[0]), row[1:]) for row in means]

@@ -34,6 +34,8 @@ class Metric:
         The range of possible values, which intervals stay within.
     finish : callable
         What is made of a macro mean, for a formula that gives several terms for each label.
+    counts_absent_labels : bool
+        Whether a macro mean takes 0 for a label with no positive, instead of leaving it out.
     """
 
     title: str
@@ -42,6 +44,7 @@ class Metric:
     higher_is_better: bool = True
     bounds: tuple[float, float] = (0, 1)
     finish: Callable[[np.ndarray], np.ndarray] = np.asarray
+    counts_absent_labels: bool = False
 
     @property
     def per_label(self) -> bool:
@@ -72,7 +75,11 @@ METRICS: dict[str, Metric] = {
     ),
     "paper_lrl": Metric("paper LRL", paper.ranking_loss, "documents", higher_is_better=False),
     "f1_macro_caml": Metric(
-        "CAML macro F1", decisions.precision_and_recall, "macro", finish=decisions.harmonic_mean
+        "CAML macro F1",
+        decisions.precision_and_recall,
+        "macro",
+        finish=decisions.harmonic_mean,
+        counts_absent_labels=True,
     ),
     "p_at_5": Metric("P@5", partial(retrieval.precision_at, k=5), "documents"),
     "p_at_8": Metric("P@8", partial(retrieval.precision_at, k=8), "documents"),

@@ -1,6 +1,7 @@
 """Bootstrap draws: how often each group is picked, from a seed alone."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,17 +13,18 @@ KEPT_BYTES = 200_000_000  # more weights than this are picked again whenever the
 _TILE = 32  # draws counted together, before they are turned to lie along rows
 
 
+@dataclass(frozen=True)
 class Draws:
     """Blocks of weights: first a draw that holds every group once, then the random ones.
 
-    Parameters
-    ----------
-    n_groups, draws, seed, fold : int
-        As for `weight_blocks`.
+    The attributes are the parameters of `weight_blocks`.
     """
 
-    def __init__(self, n_groups: int, draws: int, seed: int, fold: int) -> None:
-        self.n_groups, self.draws, self.seed, self.fold = n_groups, draws, seed, fold
+    n_groups: int
+    draws: int
+    seed: int
+    fold: int
+    halves: bool = False
 
     def __iter__(self) -> Iterator[np.ndarray]:
         yield np.ones((self.n_groups, 1), np.uint8)
@@ -33,14 +35,35 @@ class Draws:
         return list(self._pick())
 
     def _pick(self) -> Iterator[np.ndarray]:
-        return weight_blocks(self.n_groups, self.draws, self.seed, self.fold)
+        return weight_blocks(self.n_groups, self.draws, self.seed, self.fold, self.halves)
 
 
-def weight_blocks(n_groups: int, draws: int, seed: int, fold: int) -> Iterator[np.ndarray]:
-    """Blocks of groups × draws. Asking for more draws leaves the earlier ones as they were."""
+def weight_blocks(
+    n_groups: int, draws: int, seed: int, fold: int, halves: bool = False
+) -> Iterator[np.ndarray]:
+    """Blocks of groups × draws. Asking for more draws leaves the earlier ones as they were.
+
+    Parameters
+    ----------
+    n_groups, draws : int
+    seed, fold : int
+        Together they decide the draws.
+    halves : bool
+        Take each group twice or not at all, by a coin toss, instead of picking with replacement.
+    """
     keys = np.random.SeedSequence([seed, fold]).generate_state(draws, np.uint64)
+    pick = _toss_groups if halves else _pick_groups
     for start in range(0, draws, BLOCK):
-        yield _pick_groups(n_groups, keys[start : start + BLOCK])
+        yield pick(n_groups, keys[start : start + BLOCK])
+
+
+@kernel()
+def _toss_groups(n_groups: int, keys: np.ndarray) -> np.ndarray:
+    weights = np.empty((n_groups, len(keys)), np.uint8)
+    for group in range(n_groups):
+        for draw in range(len(keys)):
+            weights[group, draw] = 2 * _uniform(keys[draw], group, 2)
+    return weights
 
 
 @kernel()

@@ -24,12 +24,11 @@ class Influence:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         scores = np.concatenate([block.scores[block.truth] for block in sample.document_blocks()])
-        distinct, tie = np.unique_inverse(scores.astype(float))
-        self.thresholds = distinct
+        self.thresholds, tie = np.unique_inverse(scores.astype(float))
         self.positive_levels = 2 * tie + 1
         self.gold = sample.confusion.positives
 
-        pairs = np.zeros(2 * len(distinct) + 1)
+        pairs = np.zeros(2 * len(self.thresholds) + 1)
         for block in sample.document_blocks():
             _count_levels(self._levels(block.scores), pairs)
         self.positives = np.bincount(self.positive_levels, minlength=len(pairs))

@@ -66,11 +66,12 @@ def interval_rows(
     """
     metric = METRICS[name]
     values = [_for_every_label(metric, *fold, len(labels)) for fold in folds]
-    estimates = mean_over_folds([sample for sample, _ in folds], values)
+    estimates = mean_over_folds(metric, [sample for sample, _ in folds], values)
     rows = []
     for label, estimate in zip(labels if metric.per_label else [ALL], estimates, strict=True):
         low, high = np.clip(estimate.interval(), *metric.bounds).tolist()
-        rows.append((label, name, estimate.value, low, high, len(estimate.errors())))
+        used = int(np.count_nonzero(~np.isnan(estimate.draws)))
+        rows.append((label, name, estimate.value, low, high, used))
     return rows
 
 

@@ -48,9 +48,9 @@ class Question:
     @cached_property
     def values(self) -> dict[Cell, np.ndarray]:
         """For each cell that scored the split, its value there, or in each fold."""
-        values = {}
-        for names, rows in self._rows.groupby(CELL_COLUMNS):
-            values[Cell._make(names)] = rows.sort_values("split")["value"].to_numpy()
+        rows = self._rows.sort_values("split")
+        numbers, positions = rows["value"].to_numpy(), rows.groupby(CELL_COLUMNS).indices
+        values = {Cell._make(names): numbers[found] for names, found in positions.items()}
         # results.csv leaves out many labels' rows on some splits, and format 1 lacks some metrics.
         scored = self.run.main_results("auroc_micro", self.split)[CELL_COLUMNS].drop_duplicates()
         for cell in map(Cell._make, scored.to_numpy()):

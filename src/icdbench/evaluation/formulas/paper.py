@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def accuracy(sample: Sample) -> np.ndarray:
     row = sample.confusion
-    return (row.tp + row.tn) / row.columns
+    return ratio(row.tp + row.tn, row.positives + row.negatives)
 
 
 def auroc(sample: Sample) -> np.ndarray:
@@ -30,7 +30,7 @@ def auprc(sample: Sample) -> np.ndarray:
     row = sample.confusion
     # Hits are recalled at the predicted labels' precision, misses at the whole row's.
     hits = row.tp * row.tp / np.maximum(row.tp + row.fp, 1)
-    misses = row.fn * row.positives / row.columns
+    misses = row.fn * row.positives / max(row.columns, 1)
     return ratio(hits + misses, row.positives)
 
 
