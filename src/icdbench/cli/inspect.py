@@ -1,13 +1,15 @@
 """`icdbench inspect`."""
 
 import json
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Any
 
 from typer import Option
 
 import icdbench
 from icdbench.cli import options as o
 from icdbench.cli.printing import print_table
+from icdbench.report.frequency import MOST_LISTED, SHORT_LIST, frequency_band
 from icdbench.suites.layers import parse_assignments
 
 
@@ -44,10 +46,21 @@ def inspect(
     counts = found["facts"].get("counts", {}) | {"codes_in_no_group": found["ungrouped"]}
     if counted := [(name.replace("_", " "), n) for name, n in counts.items() if n]:
         print_table(["Also counted", ""], counted)
+    _print_labels(found)
+
+
+def _print_labels(found: dict[str, Any]) -> None:
+    """Every label; of many, the most frequent, and how many are how rare."""
     sides = {"Documents": found}
     if "transfer" in found["cohorts"]:
         sides["Transfer"] = found["cohorts"]["transfer"]
-    labels = [
-        (label, *(side["labels"][label] for side in sides.values())) for label in found["labels"]
-    ]
-    print_table(["Label", *sides], labels)
+    documents = found["labels"]
+    labels = list(documents)
+    if len(labels) > MOST_LISTED:
+        labels = sorted(labels, key=lambda label: -documents[label])[:SHORT_LIST]
+    rows = [(label, *(side["labels"][label] for side in sides.values())) for label in labels]
+    print_table(["Label", *sides], rows)
+    if len(labels) < len(documents):
+        print(f"These are the most frequent of {len(documents):,} labels; --json lists them all.\n")
+        bands = Counter(frequency_band(count) for count in sorted(documents.values(), reverse=True))
+        print_table(["Documents", "Labels"], bands.items())

@@ -22,6 +22,7 @@ class Entry:
     value: float | None = None  # what the HTML page sorts by
     bold: bool = False
     mark: str = ""  # a superscript that the caption explains
+    below: str = ""  # a second line, in a table too wide to have it beside the first
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ BY_LABEL = (
     "false-positives",
     "important-words",
     "label-counts",
+    "label-groups",
     "per-label",
     "prevalence-tests",
     "published-2021",

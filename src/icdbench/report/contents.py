@@ -9,6 +9,7 @@ from icdbench.report.artefacts import Figure, Missing, Table
 from icdbench.report.catalogue import BY_COUNT, BY_LABEL, builder
 from icdbench.report.figures.style import house_style
 from icdbench.report.formats.images import Image, draw
+from icdbench.report.label_choice import has_many_labels
 from icdbench.report.wording import context, sentences, stamp, withheld_note
 from icdbench.runs.run import Run
 from icdbench.suites.schema import Artefact
@@ -64,10 +65,11 @@ def build_contents(run: Run, of_whole: Sequence[Item] = ()) -> tuple[list[Item],
 
 
 def _with_defaults(run: Run) -> dict[str, Artefact]:
-    """Every report opens with the leaderboard and closes with the deviations."""
+    """Every report opens with the leaderboard, groups many labels, and ends with deviations."""
 
     def unless_listed(kind: str) -> dict[str, Artefact]:
         listed = run.suite.draws_on(kind) or kind in run.suite.artefacts
         return {} if listed else {kind: Artefact(kind=kind)}
 
-    return unless_listed("leaderboard") | run.suite.artefacts | unless_listed("deviations")
+    groups = unless_listed("label-groups") if has_many_labels(run) else {}
+    return unless_listed("leaderboard") | groups | run.suite.artefacts | unless_listed("deviations")

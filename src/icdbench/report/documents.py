@@ -4,11 +4,13 @@ from base64 import b64encode
 from pathlib import Path
 
 from icdbench.files import write_text
-from icdbench.report import macros, wording
+from icdbench.report import macros, methods, wording
 from icdbench.report.artefacts import Table
 from icdbench.report.contents import Item
 from icdbench.report.findings import findings
 from icdbench.report.formats.templating import Templates
+from icdbench.report.lookup import is_pooled
+from icdbench.report.published.full_code import cited_sources
 from icdbench.report.published.values import paper
 from icdbench.report.spreadsheet import write_csv
 from icdbench.runs.report_files import DOCUMENTS
@@ -53,6 +55,9 @@ def write_report(
         "left_out": left_out,
         "findings": findings(run),
         "paper": paper(run),
+        "methods": methods,
+        "is_pooled": is_pooled,
+        "published_sources": cited_sources(run),
         "latex": latex,
         "pictures": pictures,
         "named_values": macros.named_values(run),

@@ -4,6 +4,7 @@ from math import isnan
 
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.registry import FLOOR
+from icdbench.report.label_choice import RARE, has_many_labels
 from icdbench.report.lookup import cohort_counts, constant_cells, estimate
 from icdbench.report.numbers import with_interval
 from icdbench.report.wording import (
@@ -21,8 +22,6 @@ from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 from icdbench.stats.claims import Verdict, judge
 from icdbench.stats.compare import against_best
-
-RARE = 10
 
 
 def findings(run: Run) -> list[str]:
@@ -95,6 +94,8 @@ def _constants(run: Run, cells: list[Cell]) -> str:
 
 
 def _rare_labels(run: Run) -> str:
+    if has_many_labels(run):
+        return _long_tail(run.whole)
     positives = cohort_counts(run, run.cohorts[-1], run.headline_split)["labels"]
     absent = [f"“{label}”" for label, count in positives.items() if not count]
     rare = [f"“{label}”" for label, count in positives.items() if 0 < count < RARE]
@@ -103,6 +104,19 @@ def _rare_labels(run: Run) -> str:
         f"Labels with under {RARE} scored positives, measured roughly: {listed(rare)}."
         if rare
         else "",
+    )
+
+
+def _long_tail(run: Run) -> str:
+    positives = cohort_counts(run, run.cohorts[-1], run.headline_split)["labels"].values()
+    absent = sum(count == 0 for count in positives)
+    rare = sum(0 < count < RARE for count in positives)
+    return sentences(
+        f"Of {len(positives):,} labels, {absent:,} have no scored positive, and are left out of "
+        "macro AUROC and macro F1."
+        if absent
+        else "",
+        f"Labels with under {RARE} scored positives, measured roughly: {rare:,}." if rare else "",
     )
 
 

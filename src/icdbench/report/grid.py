@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.registry import FLOOR
-from icdbench.report.artefacts import Entry, Row
+from icdbench.report.artefacts import Column, Entry, Row
 from icdbench.report.lookup import constant_cells
 from icdbench.report.numbers import embolden_best
-from icdbench.report.wording import sentences, undefined_note
+from icdbench.report.wording import heading, sentences, undefined_note
 from icdbench.runs.records import OUTSIDE, Cell
 from icdbench.runs.run import Run
 from icdbench.stats.compare import against_best
@@ -32,6 +32,18 @@ def by_embedding(run: Run, cells: list[Cell]) -> dict[str, Block]:
     if floor:
         blocks["None (floor)"] = {floor: run.records[floor].titles["classifier"]}
     return blocks
+
+
+def metric_columns(metrics: Sequence[str]) -> list[Column]:
+    """Narrow columns for `metrics`, with the macro and micro forms under one heading."""
+    columns = []
+    for metric in metrics:
+        average, _, name = heading(metric).rpartition(" ")
+        if METRICS[metric].average == "documents":
+            columns.append(Column(heading(metric).replace(" ", "\n")))
+        else:
+            columns.append(Column(average.replace(" ", "\n"), name))
+    return columns
 
 
 def block_rows(

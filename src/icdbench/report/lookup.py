@@ -15,6 +15,8 @@ from icdbench.runs.run import Run
 from icdbench.stats.comparison import Comparison
 
 PAPER_METRICS = [name for name in METRICS if name.startswith("paper_")]
+_PER_LABEL = [name for name, metric in METRICS.items() if metric.per_label]
+_KEYS = [*CELL_COLUMNS, "split", "label", "metric"]
 
 
 class Estimate(NamedTuple):
@@ -32,27 +34,46 @@ def estimate(run: Run, cell: Cell, metric: str, label: str = ALL, split: str = "
 
 @lru_cache(maxsize=1)
 def _estimates(run: Run) -> dict[tuple[str, ...], Estimate]:
-    keys = zip(
-        *(run.intervals[c] for c in [*CELL_COLUMNS, "split", "label", "metric"]), strict=True
-    )
-    values = run.intervals[list(Estimate._fields)].to_numpy().tolist()
+    rows = _all_estimates(run)
+    keys = zip(*(rows[name].tolist() for name in _KEYS), strict=True)
+    values = rows[list(Estimate._fields)].to_numpy().tolist()
     return {key: Estimate(*value) for key, value in zip(keys, values, strict=True)}
+
+
+@lru_cache(maxsize=1)
+def _all_estimates(run: Run) -> pd.DataFrame:
+    """The intervals and, where labels are too many to have any, each label's value."""
+    if has_label_intervals(run):
+        return run.intervals
+    rows = run.results[run.results["metric"].isin(_PER_LABEL)]
+    rows = rows[(rows["variant"] == "") & (rows["resample"] == "")]
+    return pd.concat([run.intervals, rows[[*_KEYS, "value"]]], ignore_index=True)
+
+
+def has_label_intervals(run: Run) -> bool:
+    """Whether single labels have intervals."""
+    return bool(run.whole.intervals["metric"].isin(_PER_LABEL).any())
 
 
 def estimates_of(
     run: Run, cells: list[Cell], metrics: list[str], splits: list[str] | None = None
 ) -> pd.DataFrame:
-    """The rows of intervals.csv behind a table."""
-    rows = _of_cells(run.intervals, cells, metrics)
+    """The values and intervals behind a table."""
+    rows = _of_cells(_all_estimates(run), cells, metrics)
     return rows[rows.split.isin(splits or [run.headline_split])]
 
 
 @lru_cache(maxsize=1)
 def headline_results(run: Run) -> pd.DataFrame:
-    """The main results on each fold, or on the test set."""
+    """The main results on each fold, or on the held-out set."""
     rows = run.results
     scored = rows.split.isin([s for s in rows.split.unique() if belongs(s, run.headline_split)])
     return rows[scored & (rows.variant == "") & (rows["resample"] == "")]
+
+
+def is_pooled(run: Run, metric: str) -> bool:
+    """Whether a metric is of all folds' scores together, and not a mean over the folds."""
+    return bool((run.main_results(metric)["split"] == CV).any())
 
 
 def cells_of(run: Run, aggregation: str | None = None) -> list[Cell]:
@@ -77,10 +98,9 @@ def ranked_or_missing(run: Run) -> list[Cell]:
 def constant_cells(run: Run) -> set[Cell]:
     """Cells that, in each scored split, give every document the same labels."""
     rows = run.whole.main_results("predicted")
-    sizes = [
-        cohort_counts(run, cohort, split)["documents"]
-        for cohort, split in zip(rows.cohort, rows.split, strict=True)
-    ]
+    scored = list(zip(rows.cohort.tolist(), rows.split.tolist(), strict=True))
+    documents = {where: cohort_counts(run, *where)["documents"] for where in set(scored)}
+    sizes = [documents[where] for where in scored]
     constant = ((rows.value == 0) | (rows.value == sizes)).groupby([rows[c] for c in CELL_COLUMNS])
     return {Cell(*cell) for cell, is_constant in constant.all().items() if is_constant}
 

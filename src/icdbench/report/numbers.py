@@ -53,6 +53,14 @@ def with_interval(value: float, low: float, high: float, digits: int = 3, sign: 
     return replace(entry, text=f"{entry.text} ({bounds})")
 
 
+def over_interval(value: float, low: float, high: float) -> Entry:
+    """`0.824`, with `.811–.837` below it where it has an interval."""
+    entry = number(value)
+    if pd.isna([value, low, high]).any():
+        return entry
+    return replace(entry, below="–".join(decimal(bound).removeprefix("0") for bound in (low, high)))
+
+
 def p_value(p: float, bold: bool = False) -> Entry:
     """Three decimals, or a bound."""
     return UNDEFINED if pd.isna(p) else Entry("< 0.001" if p < 0.001 else decimal(p), p, bold)

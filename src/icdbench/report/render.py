@@ -46,7 +46,9 @@ def render(run: Run, templates: Path | None = None, include_text: bool = False) 
     ]:
         raise InputError("--templates is the report's own folder. Move them to a folder of theirs.")
     filler = Templates(templates)
-    run.stored("truth.npy")  # a copy without private/ must keep the report that it came with
+    run.stored(
+        "documents.parquet"
+    )  # a copy without private/ must keep the report that it came with
     shared_run = shareable(run)
     full = build_contents(run)
     items, left_out = full if shared_run is run else build_contents(shared_run, full[0])

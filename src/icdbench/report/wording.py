@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from icdbench.datasets.demographics import SMALLEST_COUNT
 from icdbench.evaluation.catalogue import METRICS
-from icdbench.report.lookup import headline_results
+from icdbench.report.lookup import headline_results, is_pooled
 from icdbench.runs.records import CELL_COLUMNS, CV, OUTSIDE, Cell, DataRecord
 from icdbench.runs.run import Run
 
@@ -83,8 +83,14 @@ def data_name(data: DataRecord) -> str:
 def scored_on(run: Run) -> str:
     """What a headline value is, to follow a metric's name."""
     if run.headline_split != CV:
-        return "on the test set"
-    return f"averaged over {headline_results(run).split.nunique()} folds"
+        return f"on {scored_rows(run)}"
+    over = f"over {run.suite.evaluation.folds} folds"
+    return over if is_pooled(run, "auroc_macro") else f"averaged {over}"
+
+
+def scored_rows(run: Run) -> str:
+    """The documents behind the headline values."""
+    return "all folds" if run.headline_split == CV else f"the {run.headline_split} set"
 
 
 def split_title(run: Run, cohort: str, split: str) -> str:
@@ -93,7 +99,7 @@ def split_title(run: Run, cohort: str, split: str) -> str:
         return "Transfer"
     if len(run.cohorts) > 1 and split == run.headline_split:
         return cohort.replace("cohort", "Cohort ")
-    return "Cross-validation" if split == CV else "Test set"
+    return "Cross-validation" if split == CV else f"{split.capitalize()} set"
 
 
 def heading(metric: str) -> str:
@@ -112,7 +118,8 @@ def undefined_note(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
         counts = {int(totals.get((*cell, f"undefined_{metric}"), 0)) for cell in cells}
         most = max(counts)
         if most:
-            unit = "label-fold pair" if run.headline_split == CV else "label"
+            by_fold = run.headline_split == CV and not is_pooled(run, metric)
+            unit = "label-fold pair" if by_fold else "label"
             unit = "document" if METRICS[metric].average == "documents" else unit
             bound = "up to " if len(counts) > 1 else ""
             left_out.setdefault(bound + plural(most, unit), []).append(METRICS[metric].title)
@@ -127,7 +134,7 @@ def plural(count: int, noun: str) -> str:
 
 def listed(items: Sequence[str], most: int = 8) -> str:
     """`a, b and c`, cut short after `most`."""
-    shown = list(items) if len(items) <= most else [*items[:most], f"{len(items) - most} more"]
+    shown = list(items) if len(items) <= most else [*items[:most], f"{len(items) - most:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
@@ -162,7 +169,9 @@ def search_note(run: Run) -> str:
     names = list(dict.fromkeys(name for values in chosen for name in values))
     if not names:
         return ""
-    where = "the validation set" if run.headline_split != CV else "inner folds of the training data"
+    where = "inner folds of the training data"
+    if run.headline_split == "test":
+        where = "the validation set"
     metric = METRICS[run.suite.search.metric].title
     return f"Values of {listed(names)} were chosen by {metric} on {where}."
 

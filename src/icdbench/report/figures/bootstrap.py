@@ -50,7 +50,8 @@ def build(run: Run) -> Figure:
         across = axes.get_xaxis_transform()
         for place in places[~defined]:
             words: Properties = {"ha": "center", "va": "center", "size": SMALL_TYPE, "color": GREY}
-            axes.text(place, 0.5, "Only one\nclass in the\ntest set", transform=across, **words)
+            why = f"Only one\nclass in the\n{run.headline_split} set"
+            axes.text(place, 0.5, why, transform=across, **words)
         axes.vlines(places[1:] - 0.5, 0, 1, transform=across, color="0.9", linewidth=0.5)
         axes.set_xticks(places, names)
         axes.tick_params(axis="x", length=0)
@@ -62,9 +63,9 @@ def build(run: Run) -> Figure:
     whose = f"{split_title(run, cells[0].cohort, 'test')}'s" if len(run.cohorts) > 1 else "the"
     caption = sentences(
         f"Each classifier was refitted on {plural(rows['resample'].nunique(), 'resample')} of "
-        f"{whose} training documents, and scored on one fixed test set: the mean, and the 2.5th to "
-        "97.5th percentile, of AUROC (A) and AUPRC (B). This shows how stable training is. It is "
-        "not a confidence interval for the test score.",
+        f"{whose} training documents, and scored on one fixed {run.headline_split} set: the mean, "
+        "and the 2.5th to 97.5th percentile, of AUROC (A) and AUPRC (B). This shows how stable "
+        f"training is. It is not a confidence interval for the {run.headline_split} score.",
         labels_note(run, len(labels)),
         models_note(run, len(cells), len(candidates)),
     )

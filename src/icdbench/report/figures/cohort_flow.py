@@ -101,7 +101,7 @@ def _cohort(title: str, cohort: dict[str, Any]) -> Box:
         return Row(name, count(counts["documents"]).text, count(counts["patients"]).text)
 
     rows = [Row("", "Documents", "Patients", heading=True), sizes("All", cohort)]
-    if "test" in cohort["splits"]:
+    if not cohort["splits"].keys().isdisjoint({"validation", "test"}):
         rows += [sizes(name.capitalize(), part) for name, part in cohort["splits"].items()]
     people = cohort["demographics"]
     median = people["age_median"]

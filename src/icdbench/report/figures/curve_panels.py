@@ -17,7 +17,7 @@ from icdbench.report.figures.choices import (
 from icdbench.report.figures.lettering import fit, inches, label_name
 from icdbench.report.figures.style import PALE, Properties, look
 from icdbench.report.figures.tracing import FALSE_POSITIVE_RATES, RECALLS, Trace, traces
-from icdbench.report.lookup import estimate, prevalence
+from icdbench.report.lookup import estimate, is_pooled, prevalence
 from icdbench.report.numbers import decimal
 from icdbench.report.wording import sentences, split_title, transfer_withheld_note
 from icdbench.runs.records import CV
@@ -76,6 +76,9 @@ def curve_figure(
         "Headings give the prevalence, then each model's AUROC or AUPRC in the legend's order.",
         "Pale lines show chance.",
         "Curves are means over the folds that hold both classes." if split == CV else "",
+        "The areas are of the folds' pooled scores."
+        if split == CV and is_pooled(run, "auroc")
+        else "",
         "A dash marks a model with no result."
         if len(finished) < len(models) * len(cohorts)
         else "",

@@ -2,9 +2,10 @@
 
 from icdbench.errors import InputError
 from icdbench.report.artefacts import Figure, Missing
-from icdbench.report.figures.choices import MOST_LABELS, shown_labels, spread
+from icdbench.report.figures.choices import shown_labels, spread
 from icdbench.report.figures.curve_panels import curve_figure
-from icdbench.report.wording import split_title
+from icdbench.report.label_choice import MOST_DRAWN
+from icdbench.report.wording import scored_rows, split_title
 from icdbench.runs.records import CV
 from icdbench.runs.run import Run
 
@@ -14,7 +15,7 @@ def build(run: Run, codes: int | None = None, cohort: str | None = None) -> Figu
     if cohort is not None and cohort not in run.cohorts:
         raise Missing(f"The run has no cohort named {cohort}.")
     cohorts = run.cohorts if cohort is None else [cohort]
-    most = MOST_LABELS // len(cohorts)
+    most = MOST_DRAWN // len(cohorts)
     if codes is not None and (type(codes) is not int or not 1 <= codes <= most):
         raise InputError(
             f"A page of curves has room for 1 to {most} codes here, not {codes!r}. "
@@ -29,5 +30,5 @@ def build(run: Run, codes: int | None = None, cohort: str | None = None) -> Figu
     title = "ROC and precision-recall curves"
     if len(cohorts) < len(run.cohorts):
         title += f", {split_title(run, cohorts[0], split)}"
-    opening = "Under cross-validation." if split == CV else "On the test set."
+    opening = "Under cross-validation." if split == CV else f"On {scored_rows(run)}."
     return curve_figure(run, title, opening, cohorts, split, labels)

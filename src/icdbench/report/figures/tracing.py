@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from icdbench.report.figures.extracts import extract
+from icdbench.report.label_choice import drawable_labels
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 
@@ -46,11 +48,11 @@ def trace(truth: np.ndarray, scores: np.ndarray) -> Trace | None:
 
 def traces(run: Run, cell: Cell, split: str, labels: list[str]) -> dict[str, Trace]:
     """The curves of the labels that have one. Under CV, their mean over the folds."""
-    parts = run.scores(cell, split).values()
+    parts = extract(run, cell, split).folds
     found = {}
     for label in labels:
-        column = run.label_columns[label]
-        each = [trace(run.truth[part.rows, column], part.scores[:, column]) for part in parts]
+        column = drawable_labels(run.whole).index(label)
+        each = [trace(part.truth[:, column], part.scores[:, column]) for part in parts]
         defined = [curves for curves in each if curves is not None]
         if defined:
             found[label] = Trace(*np.mean(defined, axis=0))

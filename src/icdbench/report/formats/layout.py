@@ -83,9 +83,7 @@ def _pieces(table: Table, block: list[Row]) -> list[list[Row]]:
     pieces: list[list[Row]] = [[]]
     for row in block:
         cells = [
-            [replace(cell, text=printable(cell.text))]
-            if isinstance(cell, Entry)
-            else _wrap(cell, column.wrap)
+            _lines(cell) if isinstance(cell, Entry) else _wrap(cell, column.wrap)
             for cell, column in zip(row[start:], table.columns[start:], strict=True)
         ]
         depth = max(map(len, cells))
@@ -103,6 +101,11 @@ def _pieces(table: Table, block: list[Row]) -> list[list[Row]]:
         ]
         for lines in pieces
     ]
+
+
+def _lines(entry: Entry) -> list[Entry]:
+    first = replace(entry, text=printable(entry.text))
+    return [first, Entry(printable(entry.below))] if entry.below else [first]
 
 
 def _wrap(text: str, width: int) -> list[str]:

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from icdbench.report.artefacts import Column, Missing, Row, Table
+from icdbench.report.label_choice import listed_labels, listing_note
 from icdbench.report.numbers import count
-from icdbench.report.wording import interpreted
+from icdbench.report.wording import interpreted, sentences
 from icdbench.runs.run import Run
 
 
@@ -24,17 +25,19 @@ def build(run: Run) -> Table:
         ],
         columns=["label", "candidates", "by_rank", "by_coefficient"],
     )
+    shown = data.set_index("label").loc[listed_labels(run, list(words))]
     rows: list[Row] = [
         [label, count(candidates), by_rank or "–", by_coefficient or "–"]
-        for label, candidates, by_rank, by_coefficient in data.itertuples(index=False)
+        for label, candidates, by_rank, by_coefficient in shown.itertuples()
     ]
     columns = [Column("Code"), Column("# Words")]
     columns += [
         Column(f"Top ten words ({by} metric)", wrap=48) for by in ("ranking", "coefficient")
     ]
-    caption = (
+    caption = sentences(
         f"The stems that {interpreted(run)} weighs most over {run.suite.evaluation.resamples} "
         "training bootstraps, by the sum of their ranks and of their coefficients. # Words counts "
-        "the stems that reach the top 30 of any bootstrap."
+        "the stems that reach the top 30 of any bootstrap.",
+        listing_note(run, len(rows)),
     )
     return Table("Important words", caption, columns, rows, data, blocks=True, private=True)

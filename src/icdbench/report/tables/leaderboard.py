@@ -3,8 +3,10 @@
 from icdbench.evaluation.catalogue import MACRO_METRICS, METRICS
 from icdbench.report import grid
 from icdbench.report.artefacts import Column, Entry, Row, Table
+from icdbench.report.headline import full_code_metrics, is_full_code
 from icdbench.report.lookup import estimate, estimates_of, evaluations, ranked_or_missing
-from icdbench.report.numbers import count, embolden_best, number, with_interval
+from icdbench.report.methods import coverage_note, macro_f1_note
+from icdbench.report.numbers import count, embolden_best, number, over_interval, with_interval
 from icdbench.report.wording import heading, scored_on, sentences, split_title
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
@@ -12,10 +14,15 @@ from icdbench.runs.run import Run
 
 def build(run: Run) -> Table:
     cells, lead = ranked_or_missing(run), run.suite.stats.metric
+    full_code = is_full_code(run)
     metrics = list(dict.fromkeys([lead, *MACRO_METRICS, "f1_micro"]))
+    if full_code:
+        metrics = full_code_metrics(run)
 
     def entry(cell: Cell, metric: str) -> Entry:
         found = estimate(run, cell, metric)
+        if full_code:
+            return over_interval(*found)
         return with_interval(*found) if metric == lead else number(found.value)
 
     block = {cell: run.title(cell) for cell in cells}
@@ -27,15 +34,22 @@ def build(run: Run) -> Table:
         )
     ]
     columns = [Column("Rank"), Column("Model", wrap=50), *(Column(heading(m)) for m in metrics)]
+    if full_code:
+        columns = [Column("Rank"), Column("Model", wrap=20), *grid.metric_columns(metrics)]
+    with_bounds = over_interval if full_code else with_interval
     splits = [split for cohort, split in evaluations(run) if cohort == cells[0].cohort]
     for split in splits[1:]:
         columns.append(Column(heading(lead), split_title(run, cells[0].cohort, split)))
         for cell, row in zip(cells, rows, strict=True):
-            row.append(with_interval(*estimate(run, cell, lead, split=split)))
+            row.append(with_bounds(*estimate(run, cell, lead, split=split)))
         embolden_best(rows, len(columns) - 1, METRICS[lead].higher_is_better)
+    by = f"Models by {METRICS[lead].title} {scored_on(run)}"
     caption = sentences(
-        f"Models by {METRICS[lead].title} {scored_on(run)}, with its 95% bootstrap interval.",
+        f"{by}. Under each value is its 95% bootstrap interval."
+        if full_code
+        else f"{by}, with its 95% bootstrap interval.",
         "Bold: the best.",
+        sentences(coverage_note(run, metrics), macro_f1_note(metrics)) if full_code else "",
         grid.legend(run, cells, metrics),
     )
     return Table("Leaderboard", caption, columns, rows, estimates_of(run, cells, metrics, splits))

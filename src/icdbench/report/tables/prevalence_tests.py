@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from icdbench.report.artefacts import Column, Missing, Row, Table
+from icdbench.report.label_choice import has_many_labels, listed_labels
 from icdbench.report.lookup import transfer_labels
 from icdbench.report.numbers import number, p_value, percent, with_interval
 from icdbench.report.wording import data_name, sentences, transfer_withheld_note
@@ -16,24 +17,21 @@ from icdbench.stats.proportions import clustered_proportions, two_proportions
 def build(run: Run) -> Table:
     if run.manifest.transfer is None:
         raise Missing("The run has no transfer data; give --transfer.")
-    own = len(run.truth) - run.summary["cohorts"]["transfer"]["documents"]
-    transfer = np.arange(len(run.truth)) >= own
     split = run.documents[f"split_{run.cohorts[-1]}"].to_numpy()
-    train = ~transfer if run.headline_split == CV else split == "train"
+    own = len(split) - run.summary["cohorts"]["transfer"]["documents"]
+    transfer = np.arange(own, len(split))
+    train = np.arange(own) if run.headline_split == CV else np.flatnonzero(split == "train")
 
-    records = []
-    for label, flags in zip(run.whole.labels, run.truth.T, strict=True):
-        a, b = flags[transfer], flags[train]
-        by_note = two_proportions(int(a.sum()), len(a), int(b.sum()), len(b))
-        by_patient = clustered_proportions(a, run.groups[transfer], b, run.groups[train])
-        shares = {"label": label, "training": b.mean(), "transfer": a.mean()}
-        records += [shares | by_note._asdict(), shares | by_patient._asdict()]
-    data = pd.DataFrame(records)
-    data["adjusted_p"] = data.groupby("test").p.transform(lambda p: holm(p.tolist()))
-
-    data = data[data["label"].isin(transfer_labels(run))]
-
+    shown, tested = transfer_labels(run), _tested_labels(run.whole)
+    data = _tests(run.whole, tested, train, transfer)
+    data = data[data["label"].isin(shown)]
+    if data.empty:
+        raise Missing("No label is frequent enough to be tested.")
     tests = data.to_dict("records")
+    if has_many_labels(run):
+        others = _shares(run.whole, train, transfer).drop(tested).reset_index()
+        data = pd.concat([data, others[others["label"].isin(shown)]])
+
     rows: list[Row] = [
         [
             by_note["label"],
@@ -61,10 +59,41 @@ def build(run: Run) -> Table:
         "independent; the test by patient, and the interval, allow for that. Each p is "
         "Holm-adjusted over the codes."
     )
+    many = "Only the most frequent codes are tested; the table's CSV file has every prevalence."
     return Table(
         "Prevalence in transfer",
-        sentences(caption, transfer_withheld_note(run)),
+        sentences(caption, many if has_many_labels(run) else "", transfer_withheld_note(run)),
         columns,
         rows,
         data,
     )
+
+
+def _tested_labels(whole: Run) -> list[str]:
+    """The same for the shareable report and the full one, so that Holm's adjustment is too."""
+    if not has_many_labels(whole):
+        return whole.labels
+    withheld = whole.rare.everywhere | whole.rare.in_transfer
+    return listed_labels(whole, [x for x in whole.labels if x not in withheld] or whole.labels)
+
+
+def _tests(whole: Run, labels: list[str], train: np.ndarray, transfer: np.ndarray) -> pd.DataFrame:
+    """Two rows for each label: the test by note, then that by patient."""
+    truth = whole.sparse_truth[:, [whole.label_columns[label] for label in labels]].toarray()
+    records = []
+    for label, flags in zip(labels, truth.T, strict=True):
+        a, b = flags[transfer], flags[train]
+        by_note = two_proportions(int(a.sum()), len(a), int(b.sum()), len(b))
+        by_patient = clustered_proportions(a, whole.groups[transfer], b, whole.groups[train])
+        shares = {"label": label, "training": b.mean(), "transfer": a.mean()}
+        records += [shares | by_note._asdict(), shares | by_patient._asdict()]
+    data = pd.DataFrame(records)
+    return data.assign(adjusted_p=data.groupby("test").p.transform(lambda p: holm(p.tolist())))
+
+
+def _shares(whole: Run, train: np.ndarray, transfer: np.ndarray) -> pd.DataFrame:
+    sides = {"training": train, "transfer": transfer}
+    shares = {
+        name: whole.sparse_truth[rows].sum(axis=0) / len(rows) for name, rows in sides.items()
+    }
+    return pd.DataFrame(shares, index=pd.Index(whole.labels, name="label"))

@@ -1,0 +1,141 @@
+"""Sentences that say how a run was scored, for methods.tex, captions and the terminal."""
+
+from collections.abc import Sequence
+
+from icdbench.evaluation.catalogue import MACRO_METRICS, METRICS
+from icdbench.registry import FLOOR
+from icdbench.report.headline import full_code_metrics, is_full_code
+from icdbench.report.published.values import paper
+from icdbench.report.wording import listed, scored_rows, sentences
+from icdbench.runs.records import CV
+from icdbench.runs.run import Run
+from icdbench.stats.macro import macro_labels
+
+
+def scoring_rules(run: Run) -> list[str]:
+    """What methods.tex says of a `run`'s labels, thresholds and ties."""
+    full_code = is_full_code(run)
+    metrics = full_code_metrics(run) if full_code else MACRO_METRICS
+    rules = [
+        _label_rules(run) if full_code or _changes_labels(run) else "",
+        coverage_note(run, metrics),
+        macro_f1_note(metrics),
+        _thresholds(run),
+        _ranking_rules(run) if full_code else "",
+    ]
+    return [rule for rule in rules if rule]
+
+
+def coverage_note(run: Run, metrics: Sequence[str]) -> str:
+    """How many of the `run`'s labels each macro value among `metrics` covers."""
+    titles: dict[str, list[str]] = {}
+    for metric in metrics:
+        labels = macro_labels(run, metric)
+        if labels:
+            titles.setdefault(labels.phrase, []).append(METRICS[metric].title)
+    parts = []
+    for phrase, named in titles.items():
+        parts.append(f"{listed(named)} {'covers' if len(named) == 1 else 'cover'} {phrase}")
+    text = "; ".join(parts)
+    return f"{text[0].upper()}{text[1:]}." if text else ""
+
+
+def macro_f1_note(metrics: Sequence[str]) -> str:
+    """Tells the two macro F1 values apart, where `metrics` has CAML's."""
+    if "f1_macro_caml" not in metrics:
+        return ""
+    return (
+        "Macro F1 is the mean F1 of the labels that have a scored positive; CAML macro F1 is the "
+        "harmonic mean of macro precision and macro recall, with 0 for an empty ratio."
+    )
+
+
+def threshold_summary(run: Run) -> str:
+    """A short account of the `run`'s thresholds, for a caption."""
+    if any(run.records[cell].thresholds for cell in run.models):
+        return "This run's thresholds were set on rows that are not scored."
+    return "This run's models make their own decisions."
+
+
+def copies_note(run: Run) -> str:
+    """What the `run` did about notes that stand under several patients."""
+    counts = run.whole.summary.get("facts", {}).get("counts", {})
+    grouped = counts.get("patients_grouped_for_sharing_notes")
+    if not grouped:
+        return "" if grouped is None or paper(run) else "No patients had copied notes in common."
+    # Without the counts, which may be too small to share.
+    return sentences(
+        "Patients with a note in common (ignoring case, punctuation and spacing, and leaving aside "
+        "stock notes) were treated as one group in drawn splits and in resamples.",
+        "Where the source's own splits divided such a group, its training documents were left out."
+        if counts.get("documents_left_out_as_copies_of_held_out_ones")
+        else "",
+    )
+
+
+def _changes_labels(run: Run) -> bool:
+    settings = run.suite.evaluation
+    return settings.scored_labels == "present" or settings.unseen_labels == "missed"
+
+
+def _label_rules(run: Run) -> str:
+    settings = run.suite.evaluation
+    scored = "Every label was scored, whether or not it occurs in the scored documents."
+    if settings.scored_labels == "present":
+        scored = (
+            "Only labels that occur in the scored documents were scored; the others were removed "
+            "before ranking, and their false positives do not count."
+        )
+    unseen = "Labels with no training document were scored like any other."
+    if settings.unseen_labels == "missed":
+        unseen = (
+            "Labels with no training document were never ranked or predicted, so count as misses."
+        )
+    return f"{scored} {unseen}"
+
+
+def _ranking_rules(run: Run) -> str:
+    return sentences(
+        "P@k, R-precision and MAP are means over documents. Where scores tie, each is the mean "
+        "over every order of the tied labels.",
+        "R-precision and MAP leave out documents that have no label."
+        if run.main_results("undefined_map")["value"].any()
+        else "",
+    )
+
+
+def _thresholds(run: Run) -> str:
+    if run.suite.evaluation.thresholds == "own":
+        return "" if paper(run) else "Each model made its own decisions; no threshold was tuned."
+    tuned = [cell for cell in run.models if run.records[cell].thresholds]
+    own = [run.title(c) for c in run.models if c not in tuned and c.classifier != FLOOR]
+    if not tuned:
+        return "Each model's own thresholds, or those given with its scores, were kept."
+    return sentences(
+        "A label was predicted where its score exceeded a threshold, one for all labels, chosen "
+        f"for each model to maximise micro F1 on {_tuning_rows(run)}.",
+        "The transfer data took the threshold tuned on the source's held-out rows."
+        if run.manifest.transfer
+        else "",
+        f"For {listed(own)}, the model's own thresholds, or those given with its scores, were kept."
+        if own
+        else "",
+    )
+
+
+def _tuning_rows(run: Run) -> str:
+    if run.headline_split == CV:
+        has_test = "test" in run.summary["cohorts"][run.cohorts[-1]]["splits"]
+        return "the other folds" + (" (for the test set, on all folds)" if has_test else "")
+    if run.headline_split == "test":
+        refit = run.suite.evaluation.refit
+        return "the validation set" + (", as scored by a fit without it" if refit else "")
+    rows = "a fifth of the training patients, held out from a separate fit"
+    halved = [
+        run.title(cell)
+        for cell in run.models
+        if run.records[cell].thresholds and "validation" not in run.records[cell].thresholds
+    ]
+    if halved:
+        rows += f" (for {listed(halved)}, on the other half of {scored_rows(run)}'s patients)"
+    return rows
