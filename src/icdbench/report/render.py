@@ -48,7 +48,7 @@ def render(run: Run, templates: Path | None = None, include_text: bool = False) 
     filler = Templates(templates)
     run.stored(
         "documents.parquet"
-    )  # a copy without private/ must keep the report that it came with
+    )  # a copy without private/ must keep its report
     shared_run = shareable(run)
     full = build_contents(run)
     items, left_out = full if shared_run is run else build_contents(shared_run, full[0])
