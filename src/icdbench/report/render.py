@@ -46,9 +46,7 @@ def render(run: Run, templates: Path | None = None, include_text: bool = False) 
     ]:
         raise InputError("--templates is the report's own folder. Move them to a folder of theirs.")
     filler = Templates(templates)
-    run.stored(
-        "documents.parquet"
-    )  # a copy without private/ must keep its report
+    run.stored("documents.parquet")  # a copy without private/ must keep its report
     shared_run = shareable(run)
     full = build_contents(run)
     items, left_out = full if shared_run is run else build_contents(shared_run, full[0])

@@ -12,7 +12,7 @@ from icdbench.datasets.synthetic.admissions import (
     draw_admissions,
     patients_table,
 )
-from icdbench.datasets.synthetic.code_list import TOP_DIAGNOSES, TOP_PROCEDURES
+from icdbench.datasets.synthetic.code_list import is_top
 from icdbench.datasets.synthetic.coding import Coding, draw_coding
 from icdbench.datasets.synthetic.mimic import ADDENDUM_SHARE, DISCHARGE, write_note_events
 from icdbench.datasets.synthetic.people import running_total
@@ -109,6 +109,5 @@ def _code_rows(coding: Coding, procedure: bool) -> tuple[np.ndarray, np.ndarray,
 
 
 def _with_top_code(coding: Coding) -> np.ndarray:
-    top = {False: TOP_DIAGNOSES.split(), True: TOP_PROCEDURES.split()}
-    is_top = np.array([code.code in top[code.procedure] for code in coding.codes])
-    return np.unique(coding.stay[is_top[coding.code]])
+    top = np.array([is_top(code.code, code.version, code.procedure) for code in coding.codes])
+    return np.unique(coding.stay[top[coding.code]])

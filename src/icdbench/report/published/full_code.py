@@ -35,19 +35,6 @@ SOURCES = {
     ),
     "lopezgarcia2021": Source("López-García et al. (2021)", "give the best later results."),
 }
-_UNFILTERED = {"scored_labels": "all", "unseen_labels": "scored"}
-_FILTERED = {"scored_labels": "present", "unseen_labels": "scored"}
-_CODIESP = {"scored_labels": "all", "unseen_labels": "missed"}
-# The settings of ``evaluation`` under which each task's published values were computed.
-_CONVENTIONS = {
-    "mimic3-50": _UNFILTERED,
-    "mimic3-full": _UNFILTERED,
-    "mimic3-clean": _FILTERED,
-    "mimic4-icd9": _FILTERED,
-    "mimic4-icd10": _FILTERED,
-    "codiesp-d": _CODIESP,
-    "codiesp-p": _CODIESP,
-}
 _TEN_SEEDS = "Their values are means over 10 seeds. Both sides score only the test set's labels."
 _OFFICIAL_MAP = (
     "The official MAP cuts each ranking at 1,000 codes and this run's does not, which can add "
@@ -82,9 +69,9 @@ def comparable_results(run: Run) -> pd.DataFrame:
     task = run.whole.summary.get("standard_task")
     if run.manifest.data.synthetic:
         raise Missing("Results on synthetic notes are never set beside published ones.")
-    if task not in _CONVENTIONS:
-        why = run.summary.get("why_not_standard") or ""
-        raise Missing(f"No published result is of this task. {why}".strip())
+    if task is None:  # its labels, splits and rules of scoring are checked when the run is made
+        reasons = run.summary.get("why_not_standard") or ["It is not one of the standard tasks."]
+        raise Missing(" ".join(["This run cannot be compared with published results.", *reasons]))
     if run.headline_split != "test":
         raise Missing("The published results are on the task's test split, and these are not.")
     if task.startswith("codiesp") and run.suite.data.language != "es":
@@ -92,12 +79,6 @@ def comparable_results(run: Run) -> pd.DataFrame:
             "The published results are on the Spanish texts. To compare, run again with "
             "--set data.language=es."
         )
-    for setting, theirs in _CONVENTIONS[task].items():
-        if getattr(run.suite.evaluation, setting) != theirs:
-            raise Missing(
-                "The published results count labels in another way. To compare, run again with "
-                f"--set evaluation.{setting}={theirs}."
-            )
     results = published_results("full_code")
     return results[results["task"] == task].dropna(axis=1, how="all")
 

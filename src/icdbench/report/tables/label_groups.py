@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from math import nan
+from typing import Any
 
 import pandas as pd
 
@@ -38,7 +39,7 @@ def build(run: Run, by: str | None = None) -> Table:
     if not groups:
         raise Missing("The labels are not ICD codes of several chapters.")
 
-    records = []
+    records: list[dict[str, Any]] = []
     for cell in cells:
         results = label_results(run, cell)
         for grouping, name, labels in groups:
