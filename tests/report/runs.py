@@ -23,7 +23,7 @@ classifiers = ["logreg", '{NAME}', "always", "majority"]
 cohort.unit = "note"
 data.code_system = "none"
 labels.scheme = "as-given"
-evaluation = {{ design = "holdout", resamples = 2 }}
+evaluation = {{ design = "holdout", resamples = 2, thresholds = "own" }}
 stats.draws = 400
 classifier.logreg = {{ class_weight = 3 }}
 classifier.'{NAME}' = {{ use = "logreg", class_weight = 3 }}

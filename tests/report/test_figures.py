@@ -7,9 +7,9 @@ from sklearn.metrics import brier_score_loss, precision_recall_curve, roc_curve
 
 from icdbench.report.artefacts import Missing
 from icdbench.report.catalogue import FIGURES, builder
-from icdbench.report.figures.calibration import reliability
 from icdbench.report.figures.critical_difference import visible_bars
 from icdbench.report.figures.lettering import fit, inches
+from icdbench.report.figures.reliability import reliability
 from icdbench.report.figures.tracing import FALSE_POSITIVE_RATES, RECALLS, trace
 from icdbench.report.formats.images import draw
 from icdbench.runs.run import Run
@@ -36,7 +36,7 @@ def test_curves_agree_with_scikit_learn(decimals):
 
 def test_calibration_agrees_with_scikit_learn():
     truth, scores = scored(9)
-    bins = reliability(truth, scores)
+    bins = reliability([(truth[:700], scores[:700]), (truth[700:], scores[700:])])
     expected = calibration_curve(truth, scores, n_bins=10)
     np.testing.assert_allclose(
         np.array([bins.observed, bins.predicted])[:, bins.counts > 0], expected

@@ -65,11 +65,13 @@ def build_contents(run: Run, of_whole: Sequence[Item] = ()) -> tuple[list[Item],
 
 
 def _with_defaults(run: Run) -> dict[str, Artefact]:
-    """Every report opens with the leaderboard, groups many labels, and ends with deviations."""
+    """The suite's artefacts, and those that every report has, or every one with many labels."""
 
     def unless_listed(kind: str) -> dict[str, Artefact]:
         listed = run.suite.draws_on(kind) or kind in run.suite.artefacts
         return {} if listed else {kind: Artefact(kind=kind)}
 
-    groups = unless_listed("label-groups") if has_many_labels(run) else {}
-    return unless_listed("leaderboard") | groups | run.suite.artefacts | unless_listed("deviations")
+    artefacts = unless_listed("leaderboard") | run.suite.artefacts
+    if has_many_labels(run):
+        artefacts |= unless_listed("label-groups") | unless_listed("per-label")
+    return artefacts | unless_listed("deviations")

@@ -51,10 +51,13 @@ def _leader(run: Run, cells: list[Cell]) -> str:
     scores = {cell: with_interval(*estimate(run, cell, metric)).text for cell in cells}
     floor = next((cell for cell in cells[1:] if cell.classifier == FLOOR), None)
     place = f"ranks first of {len(cells)} models, with" if len(cells) > 1 else "has"
+    guess = "Predicting each label's majority"
+    if floor and run.records[floor].thresholds:
+        guess = "Predicting the same frequent labels for every document"
     return sentences(
         f"{run.title(cells[0])} {place} {METRICS[metric].title} {scores[cells[0]]} "
         f"{scored_on(run)}. Parentheses hold 95% intervals.",
-        f"Predicting each label's majority gives {scores[floor]}." if floor else "",
+        f"{guess} gives {scores[floor]}." if floor else "",
     )
 
 

@@ -16,7 +16,7 @@ def label_results(run: Run, cell: Cell) -> pd.DataFrame:
     rows = {}
     for metric in ("positives", "predicted", "recall", "auroc", "f1"):
         found = run.whole.main_results(metric)
-        found = found[(found[CELL_COLUMNS] == cell).all(axis=1)]
+        found = found[(found[CELL_COLUMNS] == list(cell)).all(axis=1)]
         rows[metric] = found.set_index(["label", "split"])["value"]
     table = pd.DataFrame(rows)
     table["hits"] = (table["recall"] * table["positives"]).round()

@@ -60,13 +60,12 @@ def threshold_summary(run: Run) -> str:
 def copies_note(run: Run) -> str:
     """What the `run` did about notes that stand under several patients."""
     counts = run.whole.summary.get("facts", {}).get("counts", {})
-    grouped = counts.get("patients_grouped_for_sharing_notes")
-    if not grouped:
-        return "" if grouped is None or paper(run) else "No patients had copied notes in common."
+    if not counts.get("patients_grouped_for_sharing_notes") and not is_full_code(run):
+        return ""
     # Without the counts, which may be too small to share.
     return sentences(
-        "Patients with a note in common (ignoring case, punctuation and spacing, and leaving aside "
-        "stock notes) were treated as one group in drawn splits and in resamples.",
+        "Any patients with a note in common (ignoring case, punctuation and spacing, and leaving "
+        "aside stock notes) were treated as one group in drawn splits and in resamples.",
         "Where the source's own splits divided such a group, its training documents were left out."
         if counts.get("documents_left_out_as_copies_of_held_out_ones")
         else "",

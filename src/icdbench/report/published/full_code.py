@@ -73,7 +73,10 @@ def comparable_results(run: Run) -> pd.DataFrame:
         reasons = run.summary.get("why_not_standard") or ["It is not one of the standard tasks."]
         raise Missing(" ".join(["This run cannot be compared with published results.", *reasons]))
     if run.headline_split != "test":
-        raise Missing("The published results are on the task's test split, and these are not.")
+        raise Missing(
+            "The published results are on the task's test split, which this data lacks. "
+            "Results on the validation set cannot be compared with them."
+        )
     if task.startswith("codiesp") and run.suite.data.language != "es":
         raise Missing(
             "The published results are on the Spanish texts. To compare, run again with "

@@ -60,7 +60,7 @@ def build(run: Run, by: str | None = None) -> Table:
     columns += [Column(run.title(cell), "Micro F1") for cell in rivals]
 
     caption = sentences(
-        f"Results in {scored_rows(run)} for the model that ranks first"
+        f"The model that ranks first, on {scored_rows(run)}"
         + (", and micro F1 for the next." if rivals else "."),
         "Macro values cover the labels that are present there, and the others pool all of a "
         "group's decisions. Positives are pairs of a document and a label. A dash is undefined.",

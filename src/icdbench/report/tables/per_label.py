@@ -2,7 +2,13 @@
 
 from icdbench.codes.groups import GROUPS
 from icdbench.report.artefacts import Column, Row, Table
-from icdbench.report.label_choice import has_titles, listed_labels, listing_note, short_title
+from icdbench.report.label_choice import (
+    descriptions,
+    has_titles,
+    listed_labels,
+    listing_note,
+    short_title,
+)
 from icdbench.report.lookup import (
     cohort_counts,
     estimate,
@@ -40,4 +46,7 @@ def build(run: Run) -> Table:
         "A dash is undefined, as for a label with no positive document.",
         listing_note(run, len(rows)),
     )
-    return Table("Results by label", caption, columns, rows, estimates_of(run, cells, _METRICS))
+    data = estimates_of(run, cells, _METRICS)
+    if titled:
+        data = data.join(descriptions(run)[["title", "chapter"]], on="label")
+    return Table("Results by label", caption, columns, rows, data)
