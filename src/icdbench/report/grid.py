@@ -1,5 +1,6 @@
 """Tables of models against metrics: their blocks, bold values and marks."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -36,13 +37,14 @@ def by_embedding(run: Run, cells: list[Cell]) -> dict[str, Block]:
 
 def metric_columns(metrics: Sequence[str]) -> list[Column]:
     """Narrow columns for `metrics`, with the macro and micro forms under one heading."""
+    families = Counter(heading(metric).split()[-1] for metric in metrics)
     columns = []
     for metric in metrics:
-        average, _, name = heading(metric).rpartition(" ")
-        if METRICS[metric].average == "documents":
-            columns.append(Column(heading(metric).replace(" ", "\n")))
+        average, _, family = heading(metric).rpartition(" ")
+        if families[family] > 1:
+            columns.append(Column(average.replace(" ", "\n"), family))
         else:
-            columns.append(Column(average.replace(" ", "\n"), name))
+            columns.append(Column(heading(metric).replace(" ", "\n")))
     return columns
 
 

@@ -1,6 +1,7 @@
 """Which labels a table or figure names, where a run has too many to name them all."""
 
 from functools import lru_cache
+from textwrap import shorten
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from icdbench.runs.run import Run
 
 MOST_DRAWN = 8
 RARE = 10  # scored positives, under which a label is measured only roughly
-_LONGEST_TITLE = 44
+_LONGEST_TITLE = 100
 
 
 def has_many_labels(run: Run) -> bool:
@@ -78,6 +79,5 @@ def has_titles(run: Run) -> bool:
 
 
 def short_title(run: Run, label: str) -> str:
-    """The official title of a `run`'s `label`, cut to a line; empty if it has none."""
-    title = str(descriptions(run).at[label, "title"])
-    return title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 3].rstrip()}..."
+    """The official title of a `run`'s `label`, cut to two lines; empty if it has none."""
+    return shorten(descriptions(run).at[label, "title"], _LONGEST_TITLE, placeholder="...")

@@ -37,11 +37,12 @@ def named_values(run: Run) -> dict[str, str]:
 
 def result_values(run: Run) -> dict[str, str]:
     """`cohort/aggregation/embedding/classifier/metric` → headline value, with keys safe in TeX."""
+    measured = set(run.intervals["metric"].unique())  # an earlier release had fewer
     return {
         f"{_key(cell.name)}/{name}": decimal(estimate(run, cell, name).value)
         for cell in run.cells
         for name, metric in METRICS.items()
-        if not metric.per_label
+        if name in measured and not metric.per_label
     }
 
 

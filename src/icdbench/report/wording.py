@@ -170,7 +170,7 @@ def search_note(run: Run) -> str:
     if not names:
         return ""
     where = "inner folds of the training data"
-    if run.headline_split == "test":
+    if run.headline_split != CV and not run.suite.evaluation.refit:
         where = "the validation set"
     metric = METRICS[run.suite.search.metric].title
     return f"Values of {listed(names)} were chosen by {metric} on {where}."

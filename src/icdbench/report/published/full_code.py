@@ -33,7 +33,7 @@ SOURCES = {
         "report the shared task. Each value is a team's best run for that metric, and is quoted "
         "second-hand, not checked against their paper.",
     ),
-    "lopezgarcia2021": Source("López-García et al. (2021)", "give the best later results."),
+    "lopezgarcia2021": Source("López-García et al. (2021)", "report ensembles of transformers."),
 }
 _TEN_SEEDS = "Their values are means over 10 seeds. Both sides score only the test set's labels."
 _OFFICIAL_MAP = (

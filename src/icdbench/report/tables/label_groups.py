@@ -57,7 +57,7 @@ def build(run: Run, by: str | None = None) -> Table:
     columns = [Column("Grouped by", wrap=10), Column("Group", wrap=50)]
     columns += [Column("All", "Labels"), Column("Present", "Labels"), Column("Positives")]
     columns += [Column(title, run.title(cells[0])) for title in _BEST_MODEL.values()]
-    columns += [Column(run.title(cell), "Micro F1") for cell in rivals]
+    columns += [Column("Micro F1", run.title(cell)) for cell in rivals]
 
     caption = sentences(
         f"The model that ranks first, on {scored_rows(run)}"

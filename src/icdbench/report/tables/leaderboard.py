@@ -45,7 +45,7 @@ def build(run: Run) -> Table:
         embolden_best(rows, len(columns) - 1, METRICS[lead].higher_is_better)
     by = f"Models by {METRICS[lead].title} {scored_on(run)}"
     caption = sentences(
-        f"{by}. Under each value is its 95% bootstrap interval."
+        f"{by}. Each value has its 95% bootstrap interval."
         if full_code
         else f"{by}, with its 95% bootstrap interval.",
         "Bold: the best.",

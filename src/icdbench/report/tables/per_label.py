@@ -38,7 +38,7 @@ def build(run: Run) -> Table:
         estimates = [estimate(run, best, metric, label) for metric in _METRICS]
         entries = [with_interval(*found, digits=2 if intervals else 3) for found in estimates]
         rows.append([name, count(positives[label]), *entries])
-    columns = [Column("Label", wrap=56 if titled else 50), Column("Positives")]
+    columns = [Column("Label", wrap=60 if titled else 50), Column("Positives")]
     columns += [Column(heading(metric)) for metric in _METRICS]
     caption = sentences(
         f"{run.title(best)}, the model that ranks first, {scored_on(run)}"

@@ -36,7 +36,7 @@ def build(run: Run) -> Table:
     columns = [Column("Source", wrap=18), Column("Model", wrap=28), *metric_columns(metrics)]
     cited = [SOURCES[key] for key in theirs["source"].unique()]
     caption = sentences(
-        f"The test set of {task}. This run's values stand over their 95% bootstrap intervals. "
+        f"The test set of {task}. This run's values have their 95% bootstrap intervals. "
         "Published values are copied, not reproduced, and a dash marks one that is not available.",
         threshold_summary(run),
         *(f"{source.name} {source.remark}" for source in cited),
