@@ -1,15 +1,16 @@
 """Tables of models against metrics: their blocks, bold values and marks."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.registry import FLOOR
-from icdbench.report.artefacts import Entry, Row
+from icdbench.report.artefacts import Column, Entry, Row
 from icdbench.report.lookup import constant_cells
 from icdbench.report.numbers import embolden_best
-from icdbench.report.wording import sentences, undefined_note
+from icdbench.report.wording import heading, sentences, undefined_note
 from icdbench.runs.records import OUTSIDE, Cell
 from icdbench.runs.run import Run
 from icdbench.stats.compare import against_best
@@ -32,6 +33,19 @@ def by_embedding(run: Run, cells: list[Cell]) -> dict[str, Block]:
     if floor:
         blocks["None (floor)"] = {floor: run.records[floor].titles["classifier"]}
     return blocks
+
+
+def metric_columns(metrics: Sequence[str]) -> list[Column]:
+    """Narrow columns for `metrics`, with the macro and micro forms under one heading."""
+    families = Counter(heading(metric).split()[-1] for metric in metrics)
+    columns = []
+    for metric in metrics:
+        average, _, family = heading(metric).rpartition(" ")
+        if families[family] > 1:
+            columns.append(Column(average.replace(" ", "\n"), family))
+        else:
+            columns.append(Column(heading(metric).replace(" ", "\n")))
+    return columns
 
 
 def block_rows(
