@@ -5,6 +5,7 @@ rows to find out how much. So all share one curve, which changes smoothly with a
 log odds are piecewise linear in the margin and always rise, so each label's ranking is kept.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -68,7 +69,7 @@ def fit_curves(tallies: list[Tally], rates: np.ndarray) -> np.ndarray:
 
 def probabilities(margins: np.ndarray, curves: np.ndarray) -> np.ndarray:
     """For rows × labels of margins, and those labels' curves."""
-    offsets, *slopes = np.ascontiguousarray(curves.T)
+    offsets, *slopes = curves.T.copy()
     log_odds = np.tile(offsets, (len(margins), 1))
     for piece, slope in zip(_pieces(margins), slopes, strict=True):
         log_odds += slope * piece
@@ -77,8 +78,7 @@ def probabilities(margins: np.ndarray, curves: np.ndarray) -> np.ndarray:
 
 def _pieces(margins: np.ndarray) -> list[np.ndarray]:
     """How far each margin has gone through each piece, counted from -1."""
-    bounds = zip(_EDGES, _EDGES[1:], strict=False)
-    return [margins.clip(low, high) - max(low, -1.0) for low, high in bounds]
+    return [margins.clip(low, high) - max(low, -1.0) for low, high in pairwise(_EDGES)]
 
 
 def _nearness(rates: np.ndarray, knots: np.ndarray) -> np.ndarray:

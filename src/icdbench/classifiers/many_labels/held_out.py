@@ -6,8 +6,9 @@ import numpy as np
 
 from icdbench.classifiers.many_labels.calibration import Tally, tally
 from icdbench.classifiers.many_labels.features import Features
+from icdbench.classifiers.many_labels.margins import find_margins
 from icdbench.classifiers.many_labels.panels import WIDTH, in_threads, panels
-from icdbench.classifiers.many_labels.weights import Training, panel_margins
+from icdbench.classifiers.many_labels.weights import Training
 from icdbench.classifiers.products import SparseRows
 
 _FOLDS = 5
@@ -52,7 +53,7 @@ def held_out_tallies(
         truth = Y[:, labels].tocsr()
         coefficients, intercepts = training.fit_panel(part, truth[train])
         held_out = SparseRows(features.matrix, features.rows[test])
-        margins = panel_margins(held_out, coefficients, intercepts)
+        margins = find_margins(held_out, coefficients.tocsc(), intercepts)
         rates = truth[train].sum(axis=0) / len(train)
         return tally(margins, truth[test].toarray(), rates, shares)
 

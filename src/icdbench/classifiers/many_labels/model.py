@@ -9,9 +9,10 @@ from sklearn.utils import check_random_state
 from icdbench.classifiers.base import MultilabelClassifier
 from icdbench.classifiers.many_labels import calibration
 from icdbench.classifiers.many_labels.features import Features, as_sparse
-from icdbench.classifiers.many_labels.held_out import held_out_tallies, trial_panels
-from icdbench.classifiers.many_labels.panels import WIDTH, in_threads, panels
-from icdbench.classifiers.many_labels.weights import Training, most_weights, panel_margins
+from icdbench.classifiers.many_labels.held_out import held_out_tallies
+from icdbench.classifiers.many_labels.margins import find_margins
+from icdbench.classifiers.many_labels.panels import in_threads, panels
+from icdbench.classifiers.many_labels.weights import Training, most_weights
 from icdbench.classifiers.products import SparseRows
 from icdbench.engine.step import Cost
 from icdbench.errors import InputError
@@ -19,6 +20,7 @@ from icdbench.methods.contract import Contract
 from icdbench.methods.costs import Workload
 
 _THREADS = 8
+_SCORES_AT_ONCE = 2**17  # few enough to stay in the processor's cache
 _SPARSE_ARRAYS = ("data", "indices", "indptr")
 
 
@@ -40,7 +42,7 @@ class Linear(MultilabelClassifier):
 
     Attributes
     ----------
-    coef_ : CSR array of float32, shape (labels, features)
+    coef_ : CSC array of float32, shape (labels, features)
         The weights behind the margins. Those with the least effect have been dropped.
     intercept_ : ndarray of shape (labels,)
     curves_ : ndarray of shape (labels, 5)
@@ -83,7 +85,7 @@ class Linear(MultilabelClassifier):
         counts = np.diff(Y.indptr)
 
         labels = len(counts)
-        self.coef_ = sparse.csr_array((labels, X.shape[1]), dtype=np.float32)
+        self.coef_ = sparse.csc_array((labels, X.shape[1]), dtype=np.float32)
         self.intercept_ = np.zeros(labels, np.float32)
         self.curves_ = np.zeros((labels, calibration.PARAMETERS), np.float32)
         self.curves_[:, 0] = np.where(counts > 0, calibration.ALWAYS, calibration.NEVER)
@@ -114,7 +116,7 @@ class Linear(MultilabelClassifier):
         state = dict(state)
         arrays = tuple(state.pop(name) for name in _SPARSE_ARRAYS)
         vars(self).update(state)
-        self.coef_ = sparse.csr_array(arrays, (len(self.intercept_), self.n_features_in_))
+        self.coef_ = sparse.csc_array(arrays, (len(self.intercept_), self.n_features_in_))
 
     def _check_settings(self) -> None:
         self._require_positive("C", "tol")
@@ -140,24 +142,24 @@ class Linear(MultilabelClassifier):
 
         parts = in_threads(lambda at: training.fit_panel(features, Y[:, at]), panels(len(labels)))
         self.intercept_[labels] = np.concatenate([part[1] for part in parts])
-        stacked = sparse.vstack([part[0] for part in parts] + [self.coef_[:1]], format="csr")
+        stacked = sparse.vstack([part[0] for part in parts], format="csr")
         del parts
-        place = np.full(len(self.intercept_), len(labels))  # the empty row, for a constant label
-        place[labels] = np.arange(len(labels))
-        self.coef_ = stacked[place]
+        stacked = stacked.tocsc()
+        entries = (stacked.data, labels.astype(np.int32)[stacked.indices], stacked.indptr)
+        self.coef_ = sparse.csc_array(entries, self.coef_.shape)
+        self.coef_.sort_indices()
         if features.centre is not None:
             self.intercept_ -= self.coef_ @ features.centre
 
     def _probabilities(self, X: Any, rows: np.ndarray | None) -> np.ndarray:
         X, rows = self._query_data(X, rows)
         scores = np.empty((len(rows), len(self.intercept_)), np.float32)
-        if not len(rows):
-            return scores
-        features = SparseRows(*as_sparse(X, rows))
 
-        def score(panel: slice) -> None:
-            margins = panel_margins(features, self.coef_[panel], self.intercept_[panel])
-            scores[:, panel] = calibration.probabilities(margins, self.curves_[panel])
+        def score(block: slice) -> None:
+            features = SparseRows(*as_sparse(X, rows[block]))
+            margins = find_margins(features, self.coef_, self.intercept_)
+            scores[block] = calibration.probabilities(margins, self.curves_)
 
-        in_threads(score, panels(len(self.intercept_)))
+        step = max(_SCORES_AT_ONCE // max(scores.shape[1], 1), 1)
+        in_threads(score, [slice(start, start + step) for start in range(0, len(rows), step)])
         return scores

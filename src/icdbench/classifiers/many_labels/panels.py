@@ -1,4 +1,4 @@
-"""Labels are fitted and scored in panels, which share each reading of a row."""
+"""Labels are fitted in panels, which share each reading of a row."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 def panels(labels: int) -> list[slice]:
     """Cut so many labels into panels."""
-    return [slice(start, min(start + WIDTH, labels)) for start in range(0, labels, WIDTH)]
+    return [slice(start, start + WIDTH) for start in range(0, labels, WIDTH)]
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -1,4 +1,4 @@
-"""Fits the weights of one panel of labels, prunes them, and applies them."""
+"""Fits the weights of one panel of labels, and prunes them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,6 @@ from icdbench.classifiers.many_labels.descent import descend
 from icdbench.classifiers.many_labels.features import Features
 from icdbench.classifiers.many_labels.freedom import find_freedom
 from icdbench.classifiers.many_labels.panels import WIDTH
-from icdbench.classifiers.products import SparseRows, aligned_zeros
 from icdbench.compiling import kernel
 
 _ALL_WEIGHTS = 16_000_000
@@ -47,14 +46,6 @@ class Training:
         arrays, lost = _prune(weights, typical, least[:labels], features.mean)
         coefficients = sparse.csr_array(arrays, (labels, len(typical)))
         return coefficients, (intercepts[:labels] + lost).astype(np.float32)
-
-
-def panel_margins(X: SparseRows, coefficients: Any, intercepts: np.ndarray) -> np.ndarray:
-    """Rows × labels, for one panel's coefficients and intercepts."""
-    weights = aligned_zeros((coefficients.shape[1], WIDTH), np.float32)
-    entries = coefficients.tocoo()
-    weights[entries.col, entries.row] = entries.data
-    return X.times(weights)[:, : len(intercepts)] + intercepts
 
 
 def _least_effects(weights: np.ndarray, typical: np.ndarray, kept: int) -> np.ndarray:
