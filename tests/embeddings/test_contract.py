@@ -15,7 +15,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from icdbench.embeddings.counts import BagOfWords, TermWeighting, TfIdf
+from icdbench.embeddings.counts import BagOfWords, SaturatedTfIdf, TermWeighting, TfIdf
 from icdbench.embeddings.doc2vec import Doc2Vec
 from icdbench.embeddings.topics import Hdp, Lda
 from icdbench.embeddings.word2vec import MeanWordVectors
@@ -25,6 +25,7 @@ from icdbench.text.tokenise import tokenise
 EMBEDDINGS = [
     BagOfWords(),
     TfIdf(),
+    SaturatedTfIdf(),
     TermWeighting(min_df=2),
     Doc2Vec(size=16, epochs=40, min_df=2),
     Hdp(truncation=8, min_df=2),

@@ -3,10 +3,10 @@ import pytest
 from gensim.corpora import Dictionary
 from gensim.matutils import corpus2dense
 from gensim.models import TfidfModel
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 
 from icdbench.embeddings import vocabulary
-from icdbench.embeddings.counts import BagOfWords, TermWeighting, TfIdf
+from icdbench.embeddings.counts import BagOfWords, SaturatedTfIdf, TermWeighting, TfIdf
 from icdbench.errors import InputError
 from icdbench.text.tokenise import tokenise
 
@@ -41,6 +41,16 @@ def test_term_weighting_equals_gensims_lfc_scheme(texts):
         matrix.toarray(), expected[:, dictionary.doc2idx(embedding.terms_)], rtol=1e-5
     )
     assert matrix.data.all()
+
+
+def test_saturated_tfidf_is_scikit_learns_on_saturated_counts(texts, monkeypatch):
+    monkeypatch.setattr(vocabulary, "SLICE", 97)
+    corpus = tokenise(texts)
+    counts = CountVectorizer(analyzer=list, min_df=2).fit_transform(corpus.term_lists()).toarray()
+    expected = TfidfTransformer().fit_transform(counts / (counts + 1)).toarray()
+    embedding = SaturatedTfIdf()
+    for matrix in (embedding.fit_transform(corpus), embedding.transform(corpus)):
+        np.testing.assert_allclose(matrix.toarray(), expected, rtol=1e-5)
 
 
 def test_too_high_a_min_df_names_one_that_works():

@@ -44,7 +44,7 @@ def held_out_tallies(
     for fold in np.unique(fold_of):
         train, test = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
         part = features.part(train)
-        labels, shares = _sample_labels(counts, random)
+        labels, shares = sample_labels(counts, random)
         for panel in panels(len(labels)):
             trials.append((part, train, test, labels[panel], shares[panel]))
 
@@ -60,9 +60,7 @@ def held_out_tallies(
     return in_threads(run, trials)
 
 
-def _sample_labels(
-    counts: np.ndarray, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
+def sample_labels(counts: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Labels of every frequency, the frequent more often, and how many each one stands for."""
     size = _MOST_PANELS * WIDTH
     if len(counts) <= size:

@@ -105,6 +105,8 @@ class Linear(MultilabelClassifier):
         """The labels of X or ``X[rows]`` that are likelier than not, in the form of `fit`'s y."""
         return self._as_predictions(self._probabilities(X, rows))
 
+    decide = MultilabelClassifier.decide  # which speaks for this `predict`
+
     def save_state(self) -> dict[str, Any]:
         """What scoring needs."""
         names = ("intercept_", "curves_", "n_features_in_", "multilabel_")
@@ -115,7 +117,8 @@ class Linear(MultilabelClassifier):
         """Take on a `state` that `save_state` returned."""
         state = dict(state)
         arrays = tuple(state.pop(name) for name in _SPARSE_ARRAYS)
-        vars(self).update(state)
+        for name, value in state.items():
+            setattr(self, name, value)
         self.coef_ = sparse.csc_array(arrays, (len(self.intercept_), self.n_features_in_))
 
     def _check_settings(self) -> None:
