@@ -6,8 +6,9 @@ import numpy as np
 
 from icdbench.classifiers.many_labels.calibration import Tally, tally
 from icdbench.classifiers.many_labels.features import Features
+from icdbench.classifiers.many_labels.margins import find_margins
 from icdbench.classifiers.many_labels.panels import WIDTH, in_threads, panels
-from icdbench.classifiers.many_labels.weights import Training, panel_margins
+from icdbench.classifiers.many_labels.weights import Training
 from icdbench.classifiers.products import SparseRows
 
 _FOLDS = 5
@@ -43,7 +44,7 @@ def held_out_tallies(
     for fold in np.unique(fold_of):
         train, test = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
         part = features.part(train)
-        labels, shares = _sample_labels(counts, random)
+        labels, shares = sample_labels(counts, random)
         for panel in panels(len(labels)):
             trials.append((part, train, test, labels[panel], shares[panel]))
 
@@ -52,16 +53,14 @@ def held_out_tallies(
         truth = Y[:, labels].tocsr()
         coefficients, intercepts = training.fit_panel(part, truth[train])
         held_out = SparseRows(features.matrix, features.rows[test])
-        margins = panel_margins(held_out, coefficients, intercepts)
+        margins = find_margins(held_out, coefficients.tocsc(), intercepts)
         rates = truth[train].sum(axis=0) / len(train)
         return tally(margins, truth[test].toarray(), rates, shares)
 
     return in_threads(run, trials)
 
 
-def _sample_labels(
-    counts: np.ndarray, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
+def sample_labels(counts: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Labels of every frequency, the frequent more often, and how many each one stands for."""
     size = _MOST_PANELS * WIDTH
     if len(counts) <= size:
