@@ -11,7 +11,7 @@ from icdbench.evaluation import draws, pooling, sample
 from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.evaluation.bootstrap import bootstrap
 from icdbench.evaluation.catalogue import METRICS
-from icdbench.evaluation.layout import Layout
+from icdbench.evaluation.listing import Listing
 from icdbench.evaluation.sample import Sample
 from icdbench.evaluation.scores import Scores
 
@@ -86,7 +86,7 @@ def test_the_19_groups_and_format_1_keep_the_mean_over_folds():
     for rows in np.split(np.arange(30), 3):
         present = truth[rows].any(axis=0)
         by_fold.append(sk.roc_auc_score(truth[rows][:, present], scores[rows][:, present]))
-    for is_groups, layout in [(True, None), (False, Layout.of_format_1())]:
+    for is_groups, layout in [(True, None), (False, Listing.of_format_1())]:
         key, splits = task(truth, scores, FOLDS, is_groups)
         _, intervals = tables(key.outcome(splits, 0, 0, layout))
         assert intervals["cv", "all", "auroc_macro"][0] == pytest.approx(np.mean(by_fold))

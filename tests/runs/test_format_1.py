@@ -1,9 +1,11 @@
 """format-1.zip holds a synthetic run and its suite file, which every release must open."""
 
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
 import icdbench
+from icdbench.runs.records import CELL_COLUMNS
 from icdbench.suites.resolve import resolve
 
 
@@ -30,3 +32,31 @@ def test_its_suite_file_resolves_to_the_stored_settings(stored):
     assert suite.grid() == stored.suite.grid()
     for section in ("labels", "evaluation", "search", "synthetic", "classifier"):
         assert getattr(suite, section) == getattr(stored.suite, section)
+
+
+def test_it_is_reproduced_by_the_metrics_that_it_was_stored_with(old_home, monkeypatch):
+    monkeypatch.chdir(old_home)
+    found = icdbench.verify(old_home / "run", old_home / "notes.csv", cache=old_home / "cache")
+    assert found.reproduced
+    assert found.checked > 100
+
+
+def test_its_models_are_scored_like_one_that_joins_them(stored, no_pdf):
+    def cells_with(run, metric):
+        return len(run.results.query("metric == @metric").groupby(CELL_COLUMNS))
+
+    before = stored.results.set_index([c for c in stored.results if c != "value"])["value"]
+    assert cells_with(stored, "map") == 0
+    scores = pd.DataFrame(0.1 + 0.5 * stored.truth, columns=stored.labels)
+    scores["document_id"] = stored.documents["document_id"]
+    scored = ~stored.documents[f"split_{stored.cohorts[-1]}"].isin(["", "train"])
+    icdbench.add("theirs", scores[scored], stored.path)
+
+    run = icdbench.load(stored.path)
+    assert cells_with(run, "map") == len(run.cells) == 12
+    after = run.results.set_index(before.index.names)["value"]
+    micro = before[before.index.get_level_values("metric").isin(["f1_micro", "auroc_micro"])]
+    assert after[micro.index].tolist() == pytest.approx(micro.tolist(), nan_ok=True)
+    searched = before[before.index.get_level_values("variant") != ""]
+    assert len(searched) > 0
+    assert after[searched.index].tolist() == searched.tolist()

@@ -12,6 +12,8 @@ from icdbench.runs.folder import write_cells
 from tests.runs import hospital
 from tests.runs.hospital import RARE, naming
 
+OWN_THRESHOLDS = {"evaluation.thresholds": "own"}  # as format 1 had them
+
 
 def resave(path, **options):
     rows = pd.read_csv(path, dtype=str, keep_default_na=False)
@@ -126,7 +128,11 @@ def test_format_1_says_what_no_score_can_give_back_and_a_rerun_does(old_home, ca
     (old_home / "run" / "results.csv").unlink()
     assert len(icdbench.load(old_home / "run").results) < len(sound.results)
     assert "searches and training bootstraps" in caplog.text
-    assert len(hospital.run(old_home).results) == len(sound.results)
+    with pytest.raises(InputError, match=r"--set evaluation\.thresholds=own"):
+        hospital.run(old_home)
+    again = hospital.run(old_home, settings=OWN_THRESHOLDS).results
+    unscored = "variant != '' or resample != ''"
+    assert len(again.query(unscored)) == len(sound.results.query(unscored)) > 0
 
 
 def test_a_lost_summary_of_format_1_is_counted_again_and_still_gives_a_report(stored, no_pdf):
@@ -147,7 +153,9 @@ def test_where_the_labels_are_lost_too_the_advice_works_and_keeps_the_added_mode
         (old_home / "run" / name).unlink()
     with pytest.raises(InputError, match="Repeat the run's command"):
         icdbench.compare("logreg", "majority", old_home / "run")
-    pd.testing.assert_frame_equal(hospital.run(old_home).leaderboard, board, atol=1e-3)
+    again = hospital.run(old_home, settings=OWN_THRESHOLDS).leaderboard
+    board = board.dropna(axis=1, how="all")
+    pd.testing.assert_frame_equal(again[board.columns], board, atol=1e-3)
 
 
 @pytest.mark.parametrize("which", ["home", "old_home"])

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 from icdbench.evaluation.answer_key import AnswerKey
-from icdbench.evaluation.layout import Layout
+from icdbench.evaluation.listing import Listing
 from icdbench.stats.compare import against_best, compare
 from icdbench.stats.macro import MacroLabels, macro_labels
 
@@ -65,7 +65,7 @@ def test_a_metric_that_the_files_lack_is_read_from_the_scores(make_run, monkeypa
     run = make_run(SKILLS, design)
     expected = compare(run, *run.cells, "map")
     outcome = AnswerKey.outcome
-    monkeypatch.setattr(AnswerKey, "outcome", lambda *given: outcome(*given, Layout.of_format_1()))
+    monkeypatch.setattr(AnswerKey, "outcome", lambda *given: outcome(*given, Listing.of_format_1()))
     earlier = make_run(SKILLS, design)
     assert earlier.main_results("map").empty
     found = compare(earlier, *earlier.cells, "map")

@@ -80,6 +80,14 @@ def test_export_holds_the_runs_documents_labels_and_folds(done):
     assert pd.read_parquet(folder / "documents.parquet")["text"].str.len().min() > 0
 
 
+def test_many_labels_are_exported_as_pairs(done, monkeypatch):
+    monkeypatch.setattr("icdbench.commands.export.MAX_LABEL_COLUMNS", 1)
+    pairs = pd.read_csv(icdbench.export(done) / "label-pairs.csv", dtype=str)
+    ids = done.documents["document_id"]
+    expected = [[ids[row], done.labels[column]] for row, column in np.argwhere(done.truth)]
+    assert pairs.to_numpy().tolist() == expected
+
+
 def test_verify_names_the_number_the_input_and_the_package_that_differ(run, tmp_path):
     write_synthetic("nursing", tmp_path / "data", 60, notes=150)
     write_synthetic("nursing", tmp_path / "other", 60, notes=150, seed=1)

@@ -16,7 +16,7 @@ def export(
 ) -> None:
     """Write documents, labels and folds for an outside model."""
     folder = icdbench.export(run, data, transfer=transfer, cache=cache)
-    print(f"Wrote documents.parquet, labels.csv and folds.csv to {folder}")
+    print(f"Wrote the documents, labels and folds to {folder}")
     print(
         "Score each document whose split is not 'train', with a model that has not seen its split."
     )

@@ -13,6 +13,10 @@ from icdbench.files import setting_aside
 from icdbench.pipeline.notes import Notes
 from icdbench.report.spreadsheet import write_csv
 from icdbench.runs.folder import locked
+from icdbench.runs.run import Run
+
+# A column for each of mimic4-icd10's labels would make a file of 2 GB, nearly all of it zeros.
+MAX_LABEL_COLUMNS = 2_000
 
 
 def export(
@@ -42,14 +46,25 @@ def export(
     documents = run.documents[["document_id", "patient_id"]].assign(
         split=folds["split"], text=texts
     )
-    labels = pd.concat([ids, pd.DataFrame(run.truth.view(np.int8), columns=run.labels)], axis=1)
     in_use = folds["split"] != ""
+    tables = _label_table(run, np.flatnonzero(in_use)) | {"folds.csv": folds[in_use]}
 
     folder = run.private / "export"
     with locked(run.path):
         with setting_aside(folder / "documents.parquet", console.print) as file:
             documents[in_use].to_parquet(file, index=False)
-        for name, table in (("labels.csv", labels), ("folds.csv", folds)):
+        for name, table in tables.items():
             with setting_aside(folder / name, console.print) as file:
-                write_csv(table[in_use], file)
+                write_csv(table, file)
     return folder
+
+
+def _label_table(run: Run, rows: np.ndarray) -> dict[str, pd.DataFrame]:
+    """The labels of the documents in `rows`, by the name of their file."""
+    ids, truth = run.documents["document_id"].to_numpy()[rows], run.sparse_truth[rows]
+    if len(run.labels) > MAX_LABEL_COLUMNS:
+        row, column = truth.nonzero()
+        pairs = {"document_id": ids[row], "label": np.array(run.labels)[column]}
+        return {"label-pairs.csv": pd.DataFrame(pairs)}
+    columns = pd.DataFrame(truth.toarray().view(np.int8), columns=run.labels)
+    return {"labels.csv": pd.concat([pd.DataFrame({"document_id": ids}), columns], axis=1)}

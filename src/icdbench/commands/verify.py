@@ -12,9 +12,13 @@ from icdbench.commands.session import open_cache, open_session
 from icdbench.engine.cache import Cache
 from icdbench.engine.scratch import scratch_folder
 from icdbench.errors import InputError
+from icdbench.evaluation.listing import Listing
 from icdbench.methods.loading import OBJECT
 from icdbench.registry import KINDS
+from icdbench.runs.opening import examine
 from icdbench.runs.records import CELL_COLUMNS, OUTSIDE, Cell
+from icdbench.runs.rescoring import format_1_cells, rescore
+from icdbench.runs.rows import with_numbers
 from icdbench.runs.run import Run
 from icdbench.suites.schema import Suite
 
@@ -101,7 +105,13 @@ def verify(
             run_cells(session, plan_cells(session, cells))
             inputs = changed_inputs(run, session)
         repeat = Run(session.folder)
-        numbers = [_numbers(run, cells), _numbers(repeat, cells)]
+        # A model that was stored in format 1 is compared with a repeat that is scored as it was.
+        contents, earlier = examine(repeat.path).contents, format_1_cells(run.results)
+        rows = rescore(repeat.path, contents, earlier, Listing.of_format_1()).rows
+    numbers = [
+        _numbers(run.results, run.intervals, cells),
+        _numbers(with_numbers(rows["results"]), with_numbers(rows["intervals"]), cells),
+    ]
     both = pd.concat(numbers, axis=1, keys=["stored", "repeated"])
     if not run.private.exists():  # a shared copy lacks the rows of rare labels
         both = both.loc[numbers[0].index]
@@ -122,12 +132,12 @@ def _can_be_repeated(suite: Suite, cell: Cell) -> bool:
     return not any(use.startswith(OBJECT) for use in uses)
 
 
-def _numbers(run: Run, cells: list[Cell]) -> pd.Series:
-    tables = [run.results.drop(columns=["dataset", "protocol"])]
+def _numbers(results: pd.DataFrame, intervals: pd.DataFrame, cells: list[Cell]) -> pd.Series:
+    tables = [results.drop(columns=["dataset", "protocol"])]
     for end in ("low", "high"):
-        metric = run.intervals["metric"] + f" ({end})"
+        metric = intervals["metric"] + f" ({end})"
         tables.append(
-            run.intervals.assign(metric=metric, value=run.intervals[end], variant="", resample="")
+            intervals.assign(metric=metric, value=intervals[end], variant="", resample="")
         )
     rows = pd.concat(tables, join="inner")
     rows = rows[pd.MultiIndex.from_frame(rows[CELL_COLUMNS]).isin(cells)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from icdbench.evaluation.bootstrap import resample
 from icdbench.evaluation.catalogue import MEASURES, METRICS, find_metric
-from icdbench.evaluation.layout import MANY_LABELS, Layout
+from icdbench.evaluation.listing import MANY_LABELS, Listing
 from icdbench.evaluation.measuring import Measured, measure
 from icdbench.evaluation.rows import interval_rows, result_rows
 from icdbench.evaluation.sample import NONE, Part, Sample, number_groups
@@ -81,7 +81,7 @@ class AnswerKey:
         return float(measured.values.item())
 
     def outcome(
-        self, splits: dict[str, Scores], draws: int, seed: int, layout: Layout | None = None
+        self, splits: dict[str, Scores], draws: int, seed: int, listing: Listing | None = None
     ) -> Outcome:
         """A model's metrics on every split, and their intervals.
 
@@ -90,35 +90,35 @@ class AnswerKey:
         splits : dict of Scores
         draws, seed : int
             Of the bootstrap. Models scored on the same rows with one seed get the same draws.
-        layout : Layout, optional
+        listing : Listing, optional
             Only to check a run that was stored in an earlier one.
         """
         folds = {name: scored for name, scored in splits.items() if belongs(name, CV)}
-        if layout is None:
+        if listing is None:
             pooled = self.pooled_metrics([scored.rows for scored in folds.values()])
-            layout = Layout.of(splits, len(self.labels), pooled)
+            listing = Listing.of(splits, len(self.labels), pooled)
         samples = {name: self.sample({name: scored}) for name, scored in splits.items()}
-        if layout.pooled:
+        if listing.pooled:
             samples[CV] = self.sample(folds)
 
         results = []
         drawn = defaultdict(list)
         for name, sample in samples.items():
             split, fold = (CV, list(folds).index(name)) if name in folds else (name, 0)
-            listed = layout.results(name)
-            resampled = [metric for metric in layout.intervals(split) if metric in listed]
+            listed = listing.results(name)
+            resampled = [metric for metric in listing.intervals(split) if metric in listed]
             found = resample(sample, [METRICS[metric] for metric in resampled], draws, seed, fold)
             measured = dict(zip(resampled, found, strict=True))
             measured |= _measure(sample, [metric for metric in listed if metric not in resampled])
             for metric in resampled:
                 drawn[split, metric].append((sample, measured[metric]))
             measured = {metric: measured[metric] for metric in listed}
-            for row in result_rows(sample, measured, self.labels, layout.counts_labels):
+            for row in result_rows(sample, measured, self.labels, listing.counts_labels):
                 results.append(("", "", name, *row))
 
         intervals = []
-        for split in layout.resampled:
-            for metric in layout.intervals(split):
+        for split in listing.resampled:
+            for metric in listing.intervals(split):
                 if (split, metric) in drawn:
                     rows = interval_rows(metric, drawn[split, metric], self.labels)
                     intervals += [(split, *row) for row in rows]

@@ -20,6 +20,7 @@ from icdbench.runs.opening import examine, warn_of_damage
 from icdbench.runs.places import DOCUMENTS, MANIFEST, has_private
 from icdbench.runs.places import locked as locked
 from icdbench.runs.records import CellRecord, Manifest, Scores
+from icdbench.runs.rescoring import format_1_cells, rescore
 from icdbench.runs.rows import COLUMNS, as_block, join_blocks, split_blocks
 from icdbench.runs.run import Run
 from icdbench.runs.score_files import remove_other_scores, write_scores
@@ -106,7 +107,13 @@ def _is_ours(path: Path) -> bool:
 
 
 def _require_same_run(folder: Path, manifest: Manifest) -> None:
-    changed = differences(read_manifest(folder), manifest)
+    stored = read_manifest(folder)
+    changed = differences(stored, manifest)
+    if changed == ["evaluation.thresholds"]:
+        raise InputError(
+            f"{folder} holds a run that differs in evaluation.thresholds. Choose another --out, or "
+            f"join that run with --set evaluation.thresholds={stored.suite.evaluation.thresholds}."
+        )
     if changed:
         raise InputError(
             f"{folder} holds a run that differs in {', '.join(changed[:5])}. Choose another --out."
@@ -268,6 +275,7 @@ def _add_cells(
         }
     )
 
+    earlier = _scored_alike(folder, earlier, entries)
     scores = {entry.record.key: entry.scores for entry in entries if entry.scores}
     for key, splits in scores.items():
         write_scores(folder, key, splits)
@@ -284,6 +292,19 @@ def _add_cells(
         if path.is_file():
             path.unlink()
     return [was for cell, was in old.items() if not was.error and records[cell].key != was.key]
+
+
+def _scored_alike(folder: Path, earlier: Contents, entries: list[CellResult]) -> Contents:
+    """One table must not set means over folds beside pooled values, or lack some models' MAP."""
+    joining = {entry.record.cell for entry in entries if entry.results}
+    cells = [cell for cell in format_1_cells(earlier.rows["results"]) if cell not in joining]
+    if not joining or not cells:
+        return earlier
+    log.warning(
+        "This run's earlier models are scored again from their stored scores, so that all have the "
+        "same metrics. A macro value changes if its folds did not all have the same labels."
+    )
+    return rescore(folder, earlier, cells)
 
 
 def _with_packages(record: CellRecord, manifest: Manifest) -> CellRecord:

@@ -13,12 +13,14 @@ import pandas as pd
 
 from icdbench.errors import InputError
 from icdbench.evaluation.answer_key import AnswerKey
-from icdbench.evaluation.layout import Layout
+from icdbench.evaluation.listing import Listing
 from icdbench.files import read_json
+from icdbench.runs.answer_key import ScoringRules
 from icdbench.runs.contents import ORIGINAL_SUMMARY, Contents
 from icdbench.runs.edits import checksum
 from icdbench.runs.places import DOCUMENTS, MANIFEST, SHAREABLE
 from icdbench.runs.records import Cell, Manifest, Scores
+from icdbench.runs.rescoring import is_format_1
 from icdbench.runs.rows import (
     COLUMNS,
     NUMBERS,
@@ -72,9 +74,12 @@ def recover(folder: Path, manifest: Manifest, summary: dict[str, Any] | None = N
             lost.append("the funnel, the demographics and the counts of notes and words")
     summary = stored_summary or summary or {}
 
-    groups = documents["group_number"].to_numpy()
-    key = AnswerKey(truth, groups, list(summary["labels"]), manifest.suite.empty_column)
-    blocks, lost_rows = _blocks(folder, manifest, key, files)
+    labels = list(summary["labels"])
+    keys = {
+        cohort: ScoringRules.of(manifest.suite, cohort).answer_key(documents, truth, labels)
+        for cohort in {record.cell.cohort for record in manifest.cells if not record.error}
+    }
+    blocks, lost_rows = _blocks(folder, manifest, keys, files)
     rows = {table: join_blocks(table, blocks[table], manifest) for table in COLUMNS}
     damaged += [SHAREABLE[table] for table in COLUMNS if not files[table].holds(rows[table])]
 
@@ -113,7 +118,7 @@ def _whole_file(folder: Path, part: str, manifest: Manifest) -> Path:
 
 
 def _blocks(
-    folder: Path, manifest: Manifest, key: AnswerKey, files: dict[str, _File]
+    folder: Path, manifest: Manifest, keys: dict[str, AnswerKey], files: dict[str, _File]
 ) -> tuple[dict[str, dict[Cell, pd.DataFrame]], list[str]]:
     """Each table's block for each cell, and what could not be had."""
     suite = manifest.suite
@@ -122,7 +127,7 @@ def _blocks(
     for record in manifest.cells:
         if record.error:
             continue
-        cell = record.cell
+        cell, key = record.cell, keys[record.cell.cohort]
         results = files["results"].blocks.get(cell, as_block("results", []))
         intervals = files["intervals"].blocks.get(cell, as_block("intervals", []))
         try:
@@ -131,8 +136,8 @@ def _blocks(
             if results.empty or intervals.empty:
                 lost.append(f"the rows of {cell.name}")
         else:
-            layout = _layout(manifest, results, intervals)
-            values = key.outcome(splits, 0, suite.seed, layout)  # with no draws, this is quick
+            listing = _listing(manifest, results, intervals)
+            values = key.outcome(splits, 0, suite.seed, listing)  # with no draws, this is quick
             checked = _results(
                 results, as_block("results", values.results), suite.evaluation.resamples
             )
@@ -142,22 +147,21 @@ def _blocks(
             if not _agree(intervals, as_block("intervals", values.intervals)) or _rounded(
                 intervals
             ):
-                intervals = _intervals(key, splits, manifest, layout)
+                intervals = _intervals(key, splits, manifest, listing)
         blocks["results"][cell], blocks["intervals"][cell] = results, intervals
     return blocks, list(dict.fromkeys(lost))
 
 
-def _layout(manifest: Manifest, results: pd.DataFrame, intervals: pd.DataFrame) -> Layout | None:
-    """A model of format 1 keeps its rows, even where its folder has since been upgraded."""
+def _listing(manifest: Manifest, results: pd.DataFrame, intervals: pd.DataFrame) -> Listing | None:
+    """A model of format 1 keeps its rows until another model joins its run."""
     metrics = set(results["metric"]) | set(intervals["metric"])
-    is_earlier = manifest.format == 1 or ("paper_lrl" in metrics and "map" not in metrics)
-    return Layout.of_format_1() if is_earlier else None
+    return Listing.of_format_1() if manifest.format == 1 or is_format_1(metrics) else None
 
 
 def _intervals(
-    key: AnswerKey, splits: dict[str, Scores], manifest: Manifest, layout: Layout | None
+    key: AnswerKey, splits: dict[str, Scores], manifest: Manifest, listing: Listing | None
 ) -> pd.DataFrame:
-    outcome = key.outcome(splits, manifest.suite.stats.draws, manifest.suite.seed, layout)
+    outcome = key.outcome(splits, manifest.suite.stats.draws, manifest.suite.seed, listing)
     return as_block("intervals", outcome.intervals)
 
 

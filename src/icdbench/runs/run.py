@@ -199,7 +199,7 @@ class Run:
         """The whole cohort's distinct models on the headline split, best first.
 
         The columns are ``rank``, ``name`` (as `scores` and ``compare`` take it), ``title``, the
-        suite's metric, ``low`` and ``high`` (its 95% interval), and the other macro metrics.
+        suite's metric, ``low`` and ``high`` (its 95% interval), and every other metric.
         """
         cells, lead = self.ranked(), self.suite.stats.metric
         rows = self.intervals
@@ -219,7 +219,8 @@ class Run:
                 "high": column(lead, "high"),
             }
         )
-        return table.assign(**{metric: column(metric) for metric in MACRO_METRICS})
+        metrics = dict.fromkeys([*MACRO_METRICS, *rows["metric"]])
+        return table.assign(**{metric: column(metric) for metric in metrics})
 
     def _shortest_name(self, cell: Cell) -> str:
         cohort = [other for other in self.cells if other.cohort == cell.cohort]

@@ -21,12 +21,20 @@ class Comparison:
 
     Attributes
     ----------
+    title_a, title_b : str
+        The models' names in prose.
+    metric, label, split : str
+        What was compared. `label` is "all" unless one was asked for.
+    test : str
+        The name of the test.
     value_a, value_b : float
         The metric on the documents, or folds, that both scored.
     difference, low, high : float
         ``value_a - value_b`` and its 95% interval, which is not adjusted for the family.
     p, adjusted_p : float
         Two-sided; and after Holm's adjustment over `family`.
+    alpha : float
+        The level that `adjusted_p` is judged at.
     caveat : str
         Why the result is no finding about real notes, or "".
     """

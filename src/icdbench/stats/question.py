@@ -9,7 +9,7 @@ import pandas as pd
 from icdbench.errors import InputError, unknown
 from icdbench.evaluation.bootstrap import Resampled, bootstrap
 from icdbench.evaluation.catalogue import ALL, METRICS, find_metric
-from icdbench.evaluation.layout import MANY_LABELS
+from icdbench.evaluation.listing import MANY_LABELS
 from icdbench.evaluation.measuring import measure
 from icdbench.runs.records import CELL_COLUMNS, CV, Cell
 from icdbench.runs.run import Run

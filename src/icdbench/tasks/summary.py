@@ -60,9 +60,11 @@ def _published_splits(standing: Standing, splits: pd.Series) -> dict[str, Any]:
 
 
 def _splits(partitions: list[Partition]) -> dict[str, np.ndarray]:
-    """`train` is every row that is ever trained on."""
+    """`train` is every row that is ever trained on, but for a validation split that is refitted."""
     splits = {"train": np.unique(np.concatenate([part.train for part in partitions]))}
     for part in partitions:
         splits |= part.scored
+    if "validation" in splits:
+        splits["train"] = np.setdiff1d(splits["train"], splits["validation"])
     splits.pop(TRANSFER, None)
     return splits

@@ -21,7 +21,7 @@ _NOT_IN_FORMAT_1 = {
 
 
 @dataclass(frozen=True)
-class Layout:
+class Listing:
     """The rows of one model.
 
     Attributes
@@ -44,15 +44,15 @@ class Layout:
     counts_labels: bool = True
 
     @classmethod
-    def of(cls, splits: Collection[str], labels: int, pooled: list[str]) -> "Layout":
-        """The layout for the names of a model's `splits`, so many `labels` and these `pooled`."""
+    def of(cls, splits: Collection[str], labels: int, pooled: list[str]) -> "Listing":
+        """The listing for the names of a model's `splits`, so many `labels` and these `pooled`."""
         resampled = [CV] if any(belongs(name, CV) for name in splits) else []
         resampled += ["test" if "test" in splits else "validation", "transfer"]
         return cls(list(MEASURES), resampled, pooled, labels > MANY_LABELS)
 
     @classmethod
-    def of_format_1(cls) -> "Layout":
-        """The layout of runs of format 1, against which their files are checked."""
+    def of_format_1(cls) -> "Listing":
+        """The listing of runs of format 1, against which their files are checked."""
         names = [name for name in MEASURES if name not in _NOT_IN_FORMAT_1]
         return cls(names, [CV, "test", "transfer"], [], many_labels=False, counts_labels=False)
 
