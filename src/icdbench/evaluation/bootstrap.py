@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from icdbench.evaluation.catalogue import Metric
 from icdbench.evaluation.draws import Draws
-from icdbench.evaluation.formulas.arithmetic import mean_of_defined
+from icdbench.evaluation.formulas.arithmetic import ratio
 from icdbench.evaluation.measuring import Measured, measure
 from icdbench.evaluation.sample import Sample
 
@@ -98,8 +99,10 @@ def _has_long_tail(sample: Sample) -> bool:
     if len(sample.columns) <= TAIL_LABELS:
         return False
     document, column = sample.truth.nonzero()
-    cases = np.unique(column.astype(np.int64) * sample.n_groups + sample.group[document])
-    patients = np.unique_counts(cases // sample.n_groups).counts
+    shape = len(sample.columns), sample.n_groups
+    by_patient = sparse.csr_array((np.ones(len(column)), (column, sample.group[document])), shape)
+    patients = np.diff(by_patient.indptr)
+    patients = patients[patients > 0]
     return bool(np.count_nonzero(patients <= 2) >= TAIL_SHARE * len(patients))
 
 
@@ -115,7 +118,12 @@ def mean_over_folds(
     values : list of ndarray
         For each sample, a row for each statistic: its value, and then its draws.
     """
-    means = mean_of_defined(np.array(values))
+    total, count = np.zeros(values[0].shape), np.zeros(values[0].shape, np.int32)
+    for fold in values:
+        defined = ~np.isnan(fold)
+        np.add(total, fold, out=total, where=defined)
+        count += defined
+    means = ratio(total, count)
     if metric.counts_absent_labels and means[0, 1:].sum() > 0:
         # A draw lacks many rare labels. Their zeros shrink its value, and the spread with it.
         means[0, 1:] *= means[0, 0] / means[0, 1:].mean()

@@ -30,7 +30,8 @@ class Influence:
 
         pairs = np.zeros(2 * len(self.thresholds) + 1)
         for block in sample.document_blocks():
-            _count_levels(self._levels(block.scores), pairs)
+            # As one long row, neighbouring scores are close, so each search is short.
+            _count_levels(self._levels(block.scores.reshape(1, -1)), pairs)
         self.positives = np.bincount(self.positive_levels, minlength=len(pairs))
         self.negatives = pairs - self.positives
         self.negatives_above = _from_top(self.negatives) - self.negatives / 2

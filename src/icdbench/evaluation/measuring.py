@@ -43,7 +43,7 @@ def measure(
     """
     if draws is None:
         draws = [np.ones((sample.n_groups, 1), np.uint8)]
-    found = {}
+    found: dict[Metric, Measured] = {}
     for averages, compute in [
         (("none", "macro"), _over_labels),
         (("micro",), _over_pairs),
@@ -72,7 +72,7 @@ def _over_labels(
     found = {}
     for metric, blocks in by_block.items():
         if metric.per_label:
-            found[metric] = Measured(np.vstack(blocks))
+            found[metric] = Measured(np.vstack(blocks) if len(blocks) > 1 else blocks[0])
         else:
             total, count = np.sum(blocks, axis=0)
             mean = metric.finish(ratio(total, count))
@@ -82,8 +82,9 @@ def _over_labels(
 
 def _sum_and_count(values: np.ndarray) -> np.ndarray:
     """Over the labels whose values are defined."""
-    defined = ~np.isnan(values)
-    return np.array([np.where(defined, values, 0).sum(axis=-2), defined.sum(axis=-2)])
+    undefined = np.isnan(values)
+    count = values.shape[-2] - undefined.sum(axis=-2, dtype=np.int16)
+    return np.array([np.where(undefined, 0, values).sum(axis=-2), count])
 
 
 def _over_pairs(
