@@ -11,6 +11,7 @@ import icdbench
 RARE = "see Dr X re HIV"  # ten patients have it, on twenty documents
 ELEVEN = "eleven-patients"
 COMMON = {"flu": "fever", "=1+1": "sum", "038": "sepsis"}
+OWN_THRESHOLDS = {"evaluation.thresholds": "own"}  # as format 1 had them
 SUITE = """
 dataset = "table-categories"
 embeddings = ["tfidf"]

@@ -10,9 +10,7 @@ import icdbench
 from icdbench.errors import InputError
 from icdbench.runs.folder import write_cells
 from tests.runs import hospital
-from tests.runs.hospital import RARE, naming
-
-OWN_THRESHOLDS = {"evaluation.thresholds": "own"}  # as format 1 had them
+from tests.runs.hospital import OWN_THRESHOLDS, RARE, naming
 
 
 def resave(path, **options):

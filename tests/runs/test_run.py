@@ -16,9 +16,10 @@ def macro_auroc(run, model, split):
 
 def test_the_leaderboard_is_sorted_and_its_names_give_the_scores_behind_it(stored):
     board = stored.leaderboard
-    assert list(board) == [
+    assert list(board)[:8] == [
         *("rank", "name", "title", "auroc_macro", "low", "high", "auprc_macro", "f1_macro")
     ]
+    assert "f1_micro" in board
     assert board["rank"].tolist() == list(range(1, len(stored.models) + 1))
     expected = [macro_auroc(stored, name, "test") for name in board["name"]]
     assert board["auroc_macro"].tolist() == pytest.approx(sorted(expected, reverse=True))

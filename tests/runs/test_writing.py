@@ -11,10 +11,10 @@ from icdbench.errors import InputError
 from icdbench.runs.folder import CellResult, claim, default_folder, write_cells, write_run
 from icdbench.suites.resolve import resolve
 from tests.runs import hospital
-from tests.runs.hospital import RARE, naming
+from tests.runs.hospital import OWN_THRESHOLDS, RARE, naming
 
 WRITERS = {
-    "rerun": lambda home: hospital.run(home, classifiers=["majority"]),
+    "rerun": lambda home: hospital.run(home, classifiers=["majority"], settings=OWN_THRESHOLDS),
     "add": lambda home: hospital.add_model(home / "run", "another"),
     "report": lambda home: icdbench.write_report(home / "run"),
 }
@@ -30,7 +30,8 @@ def test_writing_to_format_1_stops_its_leak_and_loses_nothing(old_home, writer, 
     WRITERS[writer](old_home)
     run = icdbench.load(folder)
     assert (run.manifest.format, naming(folder, RARE)) == (2, [])
-    pd.testing.assert_frame_equal(run.results.query("classifier != 'another'"), before)
+    keys = [column for column in before if column != "value"]
+    pd.testing.assert_frame_equal(before[keys].merge(run.results), before)
     assert (folder / "report" / "mine.txt").read_text() == "mine"
     assert (folder / "private/edited/1/report/methods.tex").read_text() == "reworded"
     assert [path.name for path in folder.glob("private/edited/*/*")] == ["report"]
@@ -76,7 +77,9 @@ def test_models_of_other_documents_are_never_mixed_in(home):
     run = icdbench.load(home / "run")
     logreg = CellResult(run.records[run.cell("logreg")], run.scores("logreg"))
     with pytest.raises(InputError, match="other documents"):
-        write_run(run.path, run.manifest, [logreg], run.documents[::-1], run.truth, run.summary, {})
+        write_run(
+            run.path, run.manifest, [logreg], run.documents[::-1], run.sparse_truth, run.summary, {}
+        )
     assert icdbench.load(run.path).documents.equals(run.documents)
 
 

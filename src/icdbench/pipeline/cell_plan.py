@@ -82,11 +82,13 @@ class CellPlan:
 
     def outcome(self) -> Step:
         """The cell's metrics and intervals."""
-        rows = sum(len(partition.test) for partition in self.partitions)
+        rows = {name: len(scored) for p in self.partitions for name, scored in p.scored.items()}
+        total = sum(rows.values())
+        resampled = total - (rows.get("validation", 0) if "test" in rows else 0)
         return Step(
             "metrics and intervals",
             evaluating.evaluate,
-            costs.evaluation(self.plan.size, rows, self.suite.stats.draws),
+            costs.evaluation(self.plan.size.labels, total, resampled, self.suite.stats.draws),
             task=self.inputs.task_step,
             partitions=self.partitions,
             answers=self.scores(),

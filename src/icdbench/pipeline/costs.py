@@ -44,5 +44,9 @@ def thresholds(pairs: int) -> Cost:
     return Cost(0.01 + pairs * 1e-8, pairs * 3 / 1e6)
 
 
-def evaluation(size: TaskSize, rows: int, draws: int) -> Cost:
-    return Cost(0.05 + rows * size.labels * draws * 5e-10, rows * (256 + 100 * size.labels) * 1e-6)
+def evaluation(labels: int, rows: int, resampled: int, draws: int) -> Cost:
+    """Of the metrics of so many scored `rows`, of which `resampled` get intervals."""
+    per_draw = resampled * (1e-8 + 5e-11 * labels + 2e-10 * min(labels, 500))
+    seconds = 0.05 + labels * (2e-4 + 3e-8 * rows) + draws * per_draw
+    megabytes = 10 + 0.002 * labels + resampled * (0.0015 + 2.4e-5 * min(labels, 256))
+    return Cost(seconds, megabytes + answers(rows * labels, large=True).megabytes)
