@@ -10,24 +10,30 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import label_tasks
 from benchmarks.peers.label_race import PYTHON_VARIABLE, judge, problem_of, run_linear, run_peer
-from benchmarks.peers.label_rankers import best_of
+from benchmarks.peers.label_rankers import PEERS, best_of
 
 pytestmark = pytest.mark.skipif(
     PYTHON_VARIABLE not in os.environ,
     reason=f"set {PYTHON_VARIABLE} to a Python that has napkinxc, omikuji and libmultilabel",
 )
 
-# Each peer's best loss and C, from `python -m benchmarks.peers.label_race`.
+# Each peer's loss and C. docs/linear.md says which were tuned, by benchmarks.peers.label_race.
 SETTINGS = {
     "CodiEsp-D": {
         "napkinXC one-vs-rest": ("hinge", 81),
         "napkinXC PLT": ("hinge", 81),
         "omikuji": ("hinge", 3),
         "LibMultiLabel one-vs-rest": ("hinge", 9),
-        "LibMultiLabel tree": ("hinge", 9),  # it crashed on the tuning rows: as one-vs-rest
+        "LibMultiLabel tree": ("hinge", 9),
     },
-    "hidden words": {},
-    "synthetic": {},
+    "hidden words": {
+        "napkinXC one-vs-rest": ("logistic", 10),
+        "napkinXC PLT": ("logistic", 30),
+        "omikuji": ("logistic", 30),
+        "LibMultiLabel one-vs-rest": ("logistic", 10),
+        "LibMultiLabel tree": ("logistic", 30),
+    },
+    "synthetic": dict.fromkeys(PEERS, ("hinge", 1)),
 }
 SPEED_UP = 4
 ONE_LABEL_IN = 16

@@ -76,9 +76,23 @@ def _omikuji(folder, X, Y, X_test, loss, C):
     return time.process_time() - start, _from_pairs(answer)
 
 
+def _mend_kmeans():
+    """sparsekmeans 0.3.1 can take centroids with gaps for dense ones, and crash. Check for gaps."""
+    from sparsekmeans import sparse_kmeans
+
+    original = sparse_kmeans.check_centroids_density
+
+    def check(centroids):
+        centroids, dense = original(centroids)
+        return centroids, dense and centroids.nvals == centroids.nrows * centroids.ncols
+
+    sparse_kmeans.check_centroids_density = check
+
+
 def _libmultilabel(trainer, folder, X, Y, X_test, loss, C):
     from libmultilabel import linear
 
+    _mend_kmeans()
     solver = {"logistic": 7, "hinge": 1}[loss]  # the dual solvers, which are its fastest here
     X, Y, X_test = (sparse.csr_matrix(matrix, dtype=float) for matrix in (X, Y, X_test))
     np.random.seed(0)  # noqa: NPY002 (its trees draw from the global generator)

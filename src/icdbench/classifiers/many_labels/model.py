@@ -9,6 +9,7 @@ from sklearn.utils import check_random_state
 from icdbench.classifiers.base import MultilabelClassifier
 from icdbench.classifiers.many_labels import calibration
 from icdbench.classifiers.many_labels.features import Features, as_sparse
+from icdbench.classifiers.many_labels.forecast import forecast
 from icdbench.classifiers.many_labels.held_out import held_out_tallies
 from icdbench.classifiers.many_labels.margins import find_margins
 from icdbench.classifiers.many_labels.panels import in_threads, panels
@@ -61,9 +62,8 @@ class Linear(MultilabelClassifier):
         )
 
     def cost(self, workload: Workload) -> Cost:
-        """A forecast for a `workload`."""
-        entries = workload.fitted * workload.columns
-        return workload.cost(entries * max(workload.labels, 32) * 6e-10)
+        """A forecast for a `workload`, in seconds of one core."""
+        return forecast(workload)
 
     def fit(self, X: Any, y: Any, groups: Any = None, rows: np.ndarray | None = None) -> Self:
         """Learn from the training documents.
