@@ -147,10 +147,10 @@ class Linear(MultilabelClassifier):
         self.intercept_[labels] = np.concatenate([part[1] for part in parts])
         stacked = sparse.vstack([part[0] for part in parts], format="csr")
         del parts
+        stacked = stacked[np.argsort(labels)]  # in two steps, to hold only two copies at a time
         stacked = stacked.tocsc()
-        entries = (stacked.data, labels.astype(np.int32)[stacked.indices], stacked.indptr)
+        entries = (stacked.data, np.sort(labels).astype(np.int32)[stacked.indices], stacked.indptr)
         self.coef_ = sparse.csc_array(entries, self.coef_.shape)
-        self.coef_.sort_indices()
         if features.centre is not None:
             self.intercept_ -= self.coef_ @ features.centre
 

@@ -10,11 +10,10 @@ from icdbench.classifiers.many_labels.descent import descend
 from icdbench.classifiers.many_labels.features import Features
 from icdbench.classifiers.many_labels.freedom import find_freedom
 from icdbench.classifiers.many_labels.panels import WIDTH
-from icdbench.compiling import kernel
 
 _ALL_WEIGHTS = 16_000_000
 _FEWEST_WEIGHTS = 1000
-_NEGLIGIBLE = 0.005  # of the effect of a label's strongest feature
+_NEGLIGIBLE = 0.01  # of the effect of a label's strongest feature
 
 
 def most_weights(labels: int) -> int:
@@ -39,48 +38,30 @@ class Training:
         freedom = find_freedom(features, positive)
         weights, intercepts = descend(features.view, positive, freedom, self.C, self.tol, self.seed)
 
-        present = np.maximum(features.frequency, 1) / len(positive)
-        typical = np.sqrt(features.mean_square / present).astype(np.float32)
-        kept = self.kept if features.centre is None else len(typical)
-        least = _least_effects(weights, typical, kept)
-        arrays, lost = _prune(weights, typical, least[:labels], features.mean)
-        coefficients = sparse.csr_array(arrays, (labels, len(typical)))
-        return coefficients, (intercepts[:labels] + lost).astype(np.float32)
+        by_label = weights.T[:labels].copy()
+        kept = self.kept if features.centre is None else len(weights)
+        coefficients = _prune(by_label, features, kept)
+        # The intercept takes over what the dropped weights added to the mean margin.
+        mean = features.mean.astype(np.float32)
+        lost = np.einsum("lf,f->l", by_label, mean) - coefficients @ mean
+        return coefficients, intercepts[:labels] + lost
 
 
-def _least_effects(weights: np.ndarray, typical: np.ndarray, kept: int) -> np.ndarray:
-    """For each label, the effect on a margin that a weight must exceed to be kept."""
-    effects = np.abs(weights) * typical[:, None]
-    least = np.float32(_NEGLIGIBLE) * effects.max(axis=0)
-    if kept < len(typical):
-        by_label = np.ascontiguousarray(effects.T)
-        by_label.partition(-kept - 1)
-        least = np.maximum(least, by_label[:, -kept - 1])
-    return least
-
-
-@kernel(nogil=True)
-def _prune(
-    weights: np.ndarray, typical: np.ndarray, least: np.ndarray, mean: np.ndarray
-) -> tuple[tuple[np.ndarray, np.ndarray, np.ndarray], np.ndarray]:
-    """The CSR arrays of the kept weights, and what the others added to the mean margin."""
-    labels = len(least)
-    starts = np.zeros(labels + 1, np.int32)
-    lost = np.zeros(labels)
-    for feature in range(len(typical)):
-        for label in range(labels):
-            keep = abs(weights[feature, label]) * typical[feature] > least[label]
-            starts[label + 1] += keep
-            lost[label] += 0.0 if keep else weights[feature, label] * mean[feature]
-    starts[:] = np.cumsum(starts)
-
-    values = np.empty(starts[-1], np.float32)
-    columns = np.empty(starts[-1], np.int32)
-    ends = starts[:-1].copy()
-    for feature in range(len(typical)):
-        for label in range(labels):
-            if abs(weights[feature, label]) * typical[feature] > least[label]:
-                values[ends[label]] = weights[feature, label]
-                columns[ends[label]] = feature
-                ends[label] += 1
-    return (values, columns, starts), lost
+def _prune(weights: np.ndarray, features: Features, kept: int) -> sparse.csr_array:
+    """Of labels × features, the weights that most change a margin when their feature is present."""
+    present = np.maximum(features.frequency, 1) / len(features.rows)
+    effects = np.abs(weights)
+    effects *= np.sqrt(features.mean_square / present).astype(np.float32)
+    keep = effects > _NEGLIGIBLE * effects.max(axis=1, keepdims=True)
+    starts = np.zeros(len(weights) + 1, np.int32)
+    columns, values = [], []
+    for label, wanted in enumerate(keep):
+        chosen = np.flatnonzero(wanted)
+        if len(chosen) > kept:
+            strengths = effects[label, chosen]
+            chosen = chosen[strengths > np.partition(strengths, -kept - 1)[-kept - 1]]
+        starts[label + 1] = starts[label] + len(chosen)
+        columns.append(chosen.astype(np.int32))
+        values.append(weights[label].take(chosen))
+    arrays = (np.concatenate(values), np.concatenate(columns), starts)
+    return sparse.csr_array(arrays, weights.shape)
