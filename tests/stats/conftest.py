@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.runs.folder import CellResult, claim, write_run
@@ -78,7 +79,7 @@ def make_run(tmp_path_factory):
         claim(folder, manifest)
         documents = pd.DataFrame({"group_number": groups})
         documents = documents.assign(**{f"split_{cohort}": "" for cohort in cohorts})
-        write_run(folder, manifest, entries, documents, truth, summary, {})
+        write_run(folder, manifest, entries, documents, sparse.csr_array(truth), summary, {})
         return Run(folder)
 
     return make
