@@ -61,7 +61,7 @@ def report(title, problem, results, capsys):
     lines = [
         f"\n{title}: {problem.X.shape[0]:,} × {problem.X.shape[1]:,}, "
         f"{problem.Y.shape[1]:,} labels, {len(ours.p_at_5):,} rows scored\n",
-        f"| {'Model':25} |   P@5 |   P@8 |   MAP | Behind, SE | CPU s | × linear |",
+        f"| {'Model':25} |   P@5 |   P@8 |    MAP | Behind, SE | CPU s | × linear |",
         "|---|--:|--:|--:|--:|--:|--:|",
     ]
     for name, result in results.items():
@@ -71,7 +71,7 @@ def report(title, problem, results, capsys):
         behind = 0 if result is ours else lead(ours.average_precision, result.average_precision)
         lines.append(
             f"| {name:25} | {result.p_at_5.mean():.3f} | {result.p_at_8.mean():.3f} "
-            f"| {result.average_precision.mean():.3f} | {behind:10.1f} "
+            f"| {result.average_precision.mean():.4f} | {behind:10.1f} "
             f"| {result.seconds:5.1f} | {result.seconds / ours.seconds:8.1f} |"
         )
     with capsys.disabled():
@@ -107,7 +107,7 @@ def test_hidden_words(background_cases, capsys):
 
 def test_synthetic(capsys):
     """One-vs-rest peers fit a sample of the labels, and their time is scaled up to all."""
-    problem = problem_of(label_tasks.synthetic(8000, 2000, 2000, 80_000, 1150))
+    problem = problem_of(label_tasks.synthetic(5000, 1500, 2000, 80_000, 1150))
     settings = SETTINGS["synthetic"]
     trees = {peer: settings[peer] for peer in settings if "one-vs-rest" not in peer}
     results, scores = race(problem, trees)

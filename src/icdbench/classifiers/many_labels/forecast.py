@@ -9,6 +9,7 @@ from icdbench.methods.costs import Workload
 _SECONDS_PER_ENTRY = 1.6e-8  # of the matrix, for a panel of rare labels
 _FREQUENT_PANELS = 12  # in which nearly every row moves the weights, so that they cost double
 _SECONDS_PER_WEIGHT = 6e-9
+_USUAL_WEIGHTS = 1500  # of a label, after pruning
 
 
 def forecast(workload: Workload) -> Cost:
@@ -16,7 +17,7 @@ def forecast(workload: Workload) -> Cost:
     entries = workload.fitted * workload.columns
     if workload.columns == workload.terms:
         features = min(25 * entries**0.5, 120_000)  # Heaps' law
-        weights = min(features / 3, most_weights(workload.labels))
+        weights = min(features / 3, most_weights(workload.labels), _USUAL_WEIGHTS)
         matrix_bytes = 11 * entries  # with the rows that are scored
     else:
         features = weights = workload.columns
