@@ -55,6 +55,7 @@ def _forecast(session: Session) -> Forecast:
     targets = [step for cell in cells for step in cell.search_steps] + final_steps(cells)
     missing = executor.missing(targets)
 
+    cores = executor.workers.cores
     rows = []
     chains: dict[str, float] = {}
 
@@ -65,7 +66,7 @@ def _forecast(session: Session) -> Forecast:
             cached = step.key not in missing
             seconds, megabytes = (0.0, 0.0) if cached else (step.cost.seconds, step.cost.megabytes)
             rows.append((step.name, cached, seconds, megabytes))
-            chains[step.key] = before + seconds
+            chains[step.key] = before + seconds / min(step.cost.threads, cores)
         return chains[step.key]
 
     longest_chain = max(map(chain, targets))
@@ -76,7 +77,6 @@ def _forecast(session: Session) -> Forecast:
         seconds=("seconds", "sum"),
         megabytes=("megabytes", "max"),
     )
-    cores = executor.workers.cores
     seconds = max(longest_chain, table["seconds"].sum() / cores)
     megabytes = table["megabytes"].nlargest(cores).sum() + IDLE_MEGABYTES * (cores + 1)
     return Forecast(session.folder, steps.reset_index(), seconds, megabytes)

@@ -16,6 +16,7 @@ from icdbench.methods.precision import compact
 DENSE_BYTES = 2 * 2**30
 ROWS_AT_ONCE = 16_384
 _SCORES_AT_ONCE = 2**23
+_MAX_DENSE_COEFFICIENTS = 2**26
 
 
 class DistanceSource(Protocol):
@@ -134,6 +135,8 @@ class FittedClassifier:
     def coefficients(self, features: int) -> np.ndarray | None:
         """Labels × `features` as float32, or None unless the model is linear in those."""
         parts: list[Any] = [getattr(estimator, "coef_", None) for estimator in self.estimators]
+        if len(self.fitted) * features <= _MAX_DENSE_COEFFICIENTS:
+            parts = [part.toarray() if sparse.issparse(part) else part for part in parts]
         if not parts or not all(isinstance(part, np.ndarray) for part in parts):
             return None
         stacked = np.vstack(parts)
