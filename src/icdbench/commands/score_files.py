@@ -155,7 +155,7 @@ class _ScoreMatrix:
         flat[places[known]] = compact(values[known]) if self.large else values[known]
 
     def finished(self) -> np.ndarray:
-        problem = _mismatch(self.labels_read, self.labels, lambda names: ", ".join(names[:8]))
+        problem = _mismatch(self.labels_read, self.labels, _some_labels)
         if problem:
             raise InputError(f"{self.file} does not have the run's labels: {problem}.")
         problem = _mismatch(self.ids_read, self.documents, lambda ids: f"{len(ids):,}")
@@ -187,6 +187,10 @@ def _numbers(cells: pd.DataFrame) -> np.ndarray:
     written = pd.Series(cells.to_numpy().reshape(-1), dtype="str").str.replace(",", ".")
     values = pd.to_numeric(written, errors="coerce").to_numpy(float, na_value=np.nan)
     return np.asarray(values.reshape(cells.shape))
+
+
+def _some_labels(names: list[str]) -> str:
+    return ", ".join(name or "an empty one" for name in names[:8])
 
 
 def _mismatch(found: Iterable[str], wanted: Iterable[str], show: Callable[[list[str]], str]) -> str:
