@@ -90,8 +90,10 @@ def resample(
     others = [metric for metric in metrics if metric not in halved]
     found: dict[Metric, Measured] = {}
     for chosen, halves in [(halved, True), (others, False)]:
-        measured = measure(sample, chosen, Draws(sample.n_groups, draws, seed, fold, halves))
-        found.update(zip(chosen, measured, strict=True))
+        # Keeping the weights costs more than it saves where one pass serves all the metrics.
+        reused = len(sample.columns) > 1 or not all(metric.per_label for metric in chosen)
+        weights = Draws(sample.n_groups, draws, seed, fold, halves, reused)
+        found.update(zip(chosen, measure(sample, chosen, weights), strict=True))
     return [found[metric] for metric in metrics]
 
 

@@ -17,7 +17,8 @@ _TILE = 32  # draws counted together, before they are turned to lie along rows
 class Draws:
     """Blocks of weights: first a draw that holds every group once, then the random ones.
 
-    The attributes are the parameters of `weight_blocks`.
+    Weights that are `reused` are kept, if they fit. The other attributes are the parameters of
+    `weight_blocks`.
     """
 
     n_groups: int
@@ -25,10 +26,12 @@ class Draws:
     seed: int
     fold: int
     halves: bool = False
+    reused: bool = True
 
     def __iter__(self) -> Iterator[np.ndarray]:
         yield np.ones((self.n_groups, 1), np.uint8)
-        yield from self._kept if self.n_groups * self.draws <= KEPT_BYTES else self._pick()
+        keep = self.reused and self.n_groups * self.draws <= KEPT_BYTES
+        yield from self._kept if keep else self._pick()
 
     @cached_property
     def _kept(self) -> list[np.ndarray]:
