@@ -18,12 +18,9 @@ from icdbench.registry import KINDS
 from icdbench.runs.opening import examine
 from icdbench.runs.records import CELL_COLUMNS, OUTSIDE, Cell
 from icdbench.runs.rescoring import format_1_cells, rescore
-from icdbench.runs.rows import with_numbers
+from icdbench.runs.rows import TOLERANCE, with_numbers
 from icdbench.runs.run import Run
 from icdbench.suites.schema import Suite
-
-# Far above the digits that are stored, far below any that a table prints.
-TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)

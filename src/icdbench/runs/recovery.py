@@ -24,6 +24,7 @@ from icdbench.runs.rescoring import is_format_1
 from icdbench.runs.rows import (
     COLUMNS,
     NUMBERS,
+    TOLERANCE,
     as_block,
     from_csv,
     join_blocks,
@@ -34,8 +35,6 @@ from icdbench.runs.rows import (
 from icdbench.runs.score_files import read_scores
 from icdbench.runs.truth import read_truth
 
-# Far above the digits that are stored, far below any that a table prints.
-TOLERANCE = 1e-9
 _KEYS = ["split", "label", "metric"]
 
 

@@ -18,6 +18,8 @@ from icdbench.runs.apostrophes import guarded, unguarded
 from icdbench.runs.records import CELL_COLUMNS, INTERVAL_COLUMNS, RESULT_COLUMNS, Cell, Manifest
 
 DIGITS = 12
+# Far above the digits that are stored, far below any that a table prints.
+TOLERANCE = 1e-9
 COLUMNS = {"results": RESULT_COLUMNS, "intervals": INTERVAL_COLUMNS}
 NUMBERS = ["value", "low", "high", "draws"]
 # The columns that say whose rows these are. A cell's block has the others.
