@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from math import nan
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -30,7 +30,7 @@ _BEST_MODEL = {
 _MOST_RIVALS = 2
 
 
-def build(run: Run, by: str | None = None) -> Table:
+def build(run: Run, by: Literal["frequency", "chapter"] | None = None) -> Table:
     """`by` is "frequency" or "chapter"; by default the table has a block for each."""
     if by is not None and by not in _GROUPINGS:
         raise unknown("grouping of labels", by, _GROUPINGS)
