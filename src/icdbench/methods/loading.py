@@ -72,6 +72,12 @@ class Method:
         return stands_alone and covers(self.estimator, "save_state", "fit")
 
     @property
+    def takes_seed(self) -> bool:
+        """Whether the run's seed reaches it, so that another seed can give another fit."""
+        with self.recipe.origin.active():
+            return bool(self.recipe.open_seeds(self.estimator))
+
+    @property
     def parameters(self) -> dict[str, Any]:
         """The plain-valued parameters, defaults included, for the manifest."""
         given = self.estimator.get_params(deep=False) | self.recipe.arguments

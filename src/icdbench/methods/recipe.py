@@ -50,14 +50,15 @@ class Recipe:
         """
         with self.origin.active():
             estimator = instantiate(self.origin.load(), self.arguments)
-            estimator.set_params(**dict.fromkeys(self._open_seeds(estimator), seed))
+            estimator.set_params(**dict.fromkeys(self.open_seeds(estimator), seed))
             if self.contract.label_names and getattr(estimator, "labels", None) is None:
                 estimator.labels = labels
             if self.contract.word_vectors and getattr(estimator, "vectors", None) is None:
                 estimator.vectors = vectors
             yield estimator
 
-    def _open_seeds(self, estimator: Any) -> list[str]:
+    def open_seeds(self, estimator: Any) -> list[str]:
+        """The `estimator`'s ``random_state`` parameters that the run sets."""
         parameters = estimator.get_params()
         seeds = [name for name in parameters if name.rpartition("__")[2] == "random_state"]
         unset = {name for name in seeds if parameters[name] is None}
