@@ -1,5 +1,7 @@
 """Notes to be scored: every score must lead back to its row."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -83,6 +85,39 @@ def test_an_empty_note_keeps_its_row_in_every_format(tmp_path, kind, others):
     else:
         getattr(frame, "to_excel" if kind == "xlsx" else "to_parquet")(path, index=False)
     assert read(path) == [("1", "", "", "x"), ("2", "", "", ""), ("3", "", "", "z")]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["patient_id,text", "1,x", "2,y", "Total,"],
+        ["patient_id,text", "1,x", "Subtotal:,1", "2,y", "Grand Total,2"],
+        ["ward,patient_id,text", "A,1,x", "B,2,y", "TOTAL,3,"],
+        ["text,patient_id", "x,1", "y,2", "Total,3"],
+        ["patient_id,time,text", "id,YYYY-MM-DD,free text", "1,2024-01-01,x", "2,2024-01-02,y"],
+        ["patient_id,text,weight", "-,,(kg)", "1,x,70", "2,y,80"],
+    ],
+)
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_totals_and_units_are_not_scored(write, workbook, lines, kind):
+    path = write(*lines) if kind == "csv" else workbook([line.split(",") for line in lines])
+    assert read(path) == [("1", "1", "", "x"), ("2", "2", "", "y")]
+    reading = read_notes(path, DataSettings(), CohortSettings()).reading
+    assert re.search(rf"Did not read row \d of notes.{kind} \((totals|units)\)", reading)
+
+
+def test_short_notes_are_not_taken_for_totals_or_units(write):
+    path = write("patient_id,text", "1,(illegible)", "2,Total", "3,Total knee replacement")
+    assert len(read(path)) == 3
+    assert len(read(write("text", "(illegible)", "Total knee replacement"))) == 2
+
+
+@pytest.mark.parametrize("header", ["category", "Note Type"])
+def test_a_note_keeps_its_type_and_its_local_date(write, header):
+    rows = ["Ward,2024-09-30T23:30:00-05:00,x", "NULL,2024-10-01T00:00:00Z,y", "Clinic,,z"]
+    notes = read_notes(write(f"{header},time,text", *rows), DataSettings(), CohortSettings()).notes
+    assert notes["type"].tolist() == ["Ward", "", "Clinic"]
+    assert notes["date"].tolist() == ["2024-09-30 23:30", "2024-10-01", ""]
 
 
 def test_a_column_with_no_text_at_all(write):

@@ -13,6 +13,8 @@ from icdbench.errors import InputError
 ROW = "#row"  # the added column of row numbers, counted as a spreadsheet shows them
 PART = "#part"  # added where a table has several files or sheets: the one that each row is from
 POSITION = "#position"  # added to notes: how many came before, with those filtered out
+OTHERS = "#others"  # added under `keep_blank`: the bytes of a row's cells that are not wanted
+BETWEEN_OTHERS = "\x1f"
 CANDIDATE = "~"  # begins the name of a column that was read in case it matters
 HEADER_SEARCH_ROWS = 50
 

@@ -1,6 +1,7 @@
-"""Times, as people write them. They serve to put notes in order."""
+"""Times, as people write them. They put notes in order, and date them."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 
 import numpy as np
@@ -13,6 +14,7 @@ from icdbench.datasets.tables import Sheet
 
 TIME = "datetime64[us]"  # nanoseconds cannot span MIMIC's shifted birth dates
 DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:[T, :]+(?P<clock>\d{1,2}:\d\d.*))?$"
+ZONE = r"((?::\d\d|\d{10})(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?(?:Z|[+-]\d\d(?::?\d\d)?)$"
 ORDERS = ("dmy", "mdy", "ymd")
 # HL7's 20240131143000, of which the end may be left off.
 COMPACT = r"(?:1[89]|2[0-2])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d\d){0,3}"
@@ -29,12 +31,40 @@ def times(sheet: Sheet, name: str, date_order: str = "auto") -> pd.Series:
     date_order
         One of `ORDERS`, or ``auto`` for the only one that fits.
     """
+    return _parse(sheet, name, without_missing(sheet[name]), date_order)
+
+
+def local_times(sheet: Sheet, name: str, date_order: str, in_utc: pd.Series) -> pd.Series:
+    """A column of times by the calendar and clock that they were written in.
+
+    Numbers such as day counts only give an order, and are NaT.
+
+    Parameters
+    ----------
+    sheet, name, date_order
+        As for `times`.
+    in_utc
+        Its result.
+    """
     cells = without_missing(sheet[name])
+    if _are_counts(cells[cells != ""]):
+        return pd.Series(pd.NaT, index=cells.index, dtype=TIME)
+    local = substitute(cells, ZONE, r"\1")
+    return in_utc if local.equals(cells) else _parse(sheet, name, local, date_order)
+
+
+def as_dates(moments: pd.Series) -> pd.Series:
+    """The `moments` as ISO text, to the minute or, at midnight, to the day; empty for NaT."""
+    minutes = pc.utf8_slice_codeunits(pa.array(moments).cast(pa.string()).fill_null(""), 0, 16)
+    return pd.Series(pd.array(minutes, dtype="str"), moments.index).str.removesuffix(" 00:00")
+
+
+def _parse(sheet: Sheet, name: str, cells: pd.Series, date_order: str) -> pd.Series:
     given = cells != ""
-    try:
-        return pd.Series(pa.array(cells.where(given)).cast(pa.timestamp("us")), dtype=TIME)
-    except pa.ArrowInvalid:
-        pass  # not plain ISO throughout
+    for zone in (None, "UTC"):  # most columns are ISO throughout
+        with suppress(pa.ArrowInvalid):
+            iso = pa.array(cells.where(given)).cast(pa.timestamp("us", zone))
+            return pd.Series(iso.cast(pa.timestamp("us")), dtype=TIME)
 
     if _are_counts(cells[given]):
         return _counted_times(sheet, name, cells.where(given))

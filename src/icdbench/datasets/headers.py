@@ -12,6 +12,9 @@ _ENCOUNTER = re.compile(
     rf"|hadm|adm|acct|case|spell|visitoccurrence){_NUMBER}|encounter|visit|admission|episode|stay"
 )
 _NOTE = re.compile(rf"(?:note|doc|document|report){_NUMBER}")
+_NOTE_TYPE = re.compile(
+    r"category|(?:ip)?(?:note|doc|document|report)(?:type|category|class|kind|title)(?:c?name)?"
+)
 _EVENT = (
     r"(?:note|chart|service|visit|encounter|enc|contact|admit|admission|discharge|document|doc"
     r"|report|created|authored|written|signed|store|appointment|appt)"
@@ -60,10 +63,19 @@ def is_like_note_id(header: str) -> bool:
     return bool(_NOTE.fullmatch(_letters_and_digits(header)))
 
 
+def is_like_note_type(header: str) -> bool:
+    """Whether `header` is one such as note_type."""
+    return bool(_NOTE_TYPE.fullmatch(_letters_and_digits(header)))
+
+
+def is_like_time(header: str) -> bool:
+    """Whether `header` is one such as note_date."""
+    return bool(_TIME.fullmatch(_letters_and_digits(header)))
+
+
 def tells_notes_apart(header: str) -> bool:
     """Whether `header` seems to be that of a note's time, its encounter or its own id."""
-    is_time = bool(_TIME.fullmatch(_letters_and_digits(header)))
-    return is_time or is_like_encounter_id(header) or is_like_note_id(header)
+    return is_like_time(header) or is_like_encounter_id(header) or is_like_note_id(header)
 
 
 def is_like_code_type(header: str) -> bool:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from icdbench.codes.whole_codes import procedure_rows
 from icdbench.datasets import texts
 from icdbench.datasets.admissions import admission_facts
+from icdbench.datasets.dates import as_dates
 from icdbench.datasets.diagnoses import SYSTEMS
 from icdbench.datasets.filters import Funnel, Mask, filter_encounters, filter_notes
 from icdbench.datasets.further_files import with_further_files
@@ -33,12 +34,14 @@ class NoteSet:
     text
         One note per row of `notes`.
     notes
-        ``note_id``, ``patient_id``, ``group`` and ``document``, ascending by document and oldest
-        first within one. Last come the short and uncoded notes, with ``document`` -1: they have
-        no labels, but unsupervised fitting may use them.
+        ``note_id``, ``patient_id``, ``group``, ``type``, ``date`` and ``document``, ascending
+        by document and oldest first within one. Last come the short and uncoded notes, with
+        ``document`` -1: they have no labels, but unsupervised fitting may use them. A date is text
+        such as ``2024-03-01`` or ``2024-03-01 14:05``. An unknown type or date is empty.
     documents
-        ``document_id``, ``patient_id``, ``encounter_id``, ``group``, ``split``, ``age``, ``sex``
-        and ``ethnicity``. An unknown value is empty or NaN; age 90 means over 89.
+        ``document_id``, ``patient_id``, ``encounter_id``, ``group``, ``split``, ``age``, ``sex``,
+        ``ethnicity`` and ``time``: that of the last note that has the document's codes. An unknown
+        value is empty, NaN or NaT; age 90 means over 89.
     codes
         ``document``, ``code`` and ``version`` (9, 10, or 0 for plain labels), without repeats.
         Where procedures are read, the column ``procedure`` tells them from diagnoses.
@@ -113,6 +116,9 @@ def _load(
     reader = import_module(f"icdbench.datasets.readers.{layout.name}")
     source: Source = reader.read(layout.all_files, data, settings, labelled)
     texts.release_memory()
+    for name, unknown in (("type", ""), ("time", np.datetime64("NaT", "us"))):
+        if name not in source.notes:
+            source.notes[name] = unknown
     if labelled and settings.codes == "procedures":
         source.codes = _procedures_alone(source.codes)
     if labelled and settings.min_code_cases > 1:
@@ -139,9 +145,13 @@ def _load(
     rows, document = _arrange(source, funnel.kept, owner, settings.unit, labelled)
     firsts = rows[np.flatnonzero(np.diff(document, prepend=-1))]
     documents = _documents(source, firsts, rows, document, settings.unit)
+    last_times = source.notes["time"].where(usable).groupby(owner).transform("max")
+    documents["time"] = last_times.to_numpy()[firsts]
     dropped = np.flatnonzero(usable & ~funnel.kept)
     rows = np.append(rows, dropped[np.argsort(source.notes["order"].to_numpy()[dropped])])
-    notes = source.notes[["note_id", "patient_id", "group"]].take(rows).reset_index(drop=True)
+    notes = source.notes[["note_id", "patient_id", "group", "type", "time"]]
+    notes = notes.take(rows).reset_index(drop=True)
+    notes["date"] = as_dates(notes.pop("time"))
     notes["document"] = np.append(document, np.full(len(dropped), -1))
     text = texts.move(source.text, rows)
     reading = describe_reading(layout, source, funnel.steps, settings if labelled else None)

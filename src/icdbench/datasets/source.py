@@ -40,7 +40,8 @@ class Source:
         The notes in chunks, one note per row of `notes`.
     notes
         ``note_id``, ``patient_id``, ``group``, ``split``; ``encounter``, a row of `encounters` or
-        -1; ``order``, lower for older notes; ``error``, true for a note flagged as wrong.
+        -1; ``order``, lower for older notes; ``error``, true for a note flagged as wrong. Where
+        the source has them, ``type`` and ``time``, by the local calendar.
     encounters
         ``encounter_id``, ``patient_id``, ``age``, ``sex``, ``ethnicity``; ``order``, as above.
     codes

@@ -87,6 +87,8 @@ def _columns(names: list[str], required: list[str], data: DataSettings) -> Colum
             or headers.family(header) in families
             or headers.is_like_code_type(header)
             or headers.tells_notes_apart(header)
+            or headers.is_like_note_type(header)
+            or header_key(header) == header_key(data.header("category") or "category")
         )
 
     stand_ins: dict[str, HeaderTest] = {"codes": may_hold_codes}

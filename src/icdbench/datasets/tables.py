@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 from isal import isal_zlib
 from numpy.typing import ArrayLike
 
-from icdbench.datasets.columns import CANDIDATE, PART, POSITION, ROW, Columns, with_part
+from icdbench.datasets.columns import CANDIDATE, OTHERS, PART, POSITION, ROW, Columns, with_part
+from icdbench.datasets.extra_rows import find_extra_rows
 from icdbench.datasets.file_names import FORMATS, format_of
 from icdbench.datasets.formats.common import NOT_TEXT, NOT_TEXT_PROBLEM, TEXT
 from icdbench.datasets.settings import DataSettings
@@ -184,10 +185,12 @@ def read_batches(
     files = _listed(paths)
     found: dict[str, set[str]] = {}
     for path in files:
-        for batch in _file_batches(path, columns, encoding, encoding_option):
+        for number, batch in enumerate(_file_batches(path, columns, encoding, encoding_option)):
             if len(files) > 1 and PART not in batch.column_names:
                 batch = with_part(batch, path.name)
             batch = _tidy(batch, columns)
+            if columns.settable and "text" in batch.column_names:
+                batch = _without_extra_rows(batch, columns, path, is_first=number == 0)
             _check_is_text(Sheet(path, columns.headers, batch))
             if len(batch) and PART in batch.column_names:
                 found.setdefault(batch[PART][0].as_py(), set()).update(batch.column_names)
@@ -234,7 +237,7 @@ def _file_batches(
 
 def _tidy(batch: pa.Table, columns: Columns) -> pa.Table:
     """Strip cells, and drop blank rows and the repeated headers of files joined end to end."""
-    names = [name for name in batch.column_names if name not in (ROW, PART)]
+    names = [name for name in batch.column_names if name not in (ROW, PART, OTHERS)]
     for place, name in enumerate(batch.column_names):
         if name in names and name != "text":
             batch = batch.set_column(place, name, pc.utf8_trim_whitespace(batch[name]))
@@ -250,6 +253,16 @@ def _tidy(batch: pa.Table, columns: Columns) -> pa.Table:
         if not filler.any():
             return batch
     return batch.filter(~filler)
+
+
+def _without_extra_rows(batch: pa.Table, columns: Columns, path: Path, is_first: bool) -> pa.Table:
+    extra = find_extra_rows(batch, is_first)
+    for place, kind in sorted(extra.items()):
+        part = batch[PART][place].as_py() if PART in batch.column_names else path.name
+        columns.unread.append(f"row {batch[ROW][place].as_py()} of {part} ({kind})")
+    if OTHERS in batch.column_names:
+        batch = batch.drop_columns(OTHERS)
+    return batch.filter(~np.isin(np.arange(len(batch)), list(extra))) if extra else batch
 
 
 def _check_is_text(sheet: Sheet) -> None:

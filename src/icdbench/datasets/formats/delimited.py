@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from icdbench.datasets.columns import HEADER_SEARCH_ROWS, ROW, Columns
+from icdbench.datasets.columns import BETWEEN_OTHERS, HEADER_SEARCH_ROWS, OTHERS, ROW, Columns
 from icdbench.datasets.formats.common import TEXT, open_as_utf8
 from icdbench.datasets.formats.quotes import Dialect, UnclearQuoteError
 from icdbench.datasets.settings import MAX_NOTE_BYTES
@@ -130,8 +130,15 @@ class _Parser:
         except pa.ArrowInvalid:
             raise UnicodeError from None
         if self.keep_blank and self.dialect.width > 1:
-            return wanted.filter(_has_any_cell(table))
+            return wanted.append_column(OTHERS, self._others(table)).filter(_has_any_cell(table))
         return wanted
+
+    def _others(self, table: pa.Table) -> pa.ChunkedArray | pa.Array:
+        places = sorted(set(range(self.dialect.width)) - set(self.places.values()))
+        cells = [table[str(place)].cast(pa.large_binary()) for place in places]
+        nothing = pa.repeat(pa.scalar(b"", pa.large_binary()), len(table))
+        between = pa.scalar(BETWEEN_OTHERS.encode(), pa.large_binary())
+        return pc.binary_join_element_wise(nothing, *cells, between)
 
     def _short_blank_rows(self, rows: memoryview | bytes) -> list[int]:
         """The blank rows with the wrong number of cells. Any other such row is an error."""

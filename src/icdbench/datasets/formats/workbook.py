@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook
 
-from icdbench.datasets.columns import HEADER_SEARCH_ROWS, Columns, with_part
+from icdbench.datasets.columns import BETWEEN_OTHERS, HEADER_SEARCH_ROWS, OTHERS, Columns, with_part
 from icdbench.datasets.formats.common import as_text, table_of
 from icdbench.errors import InputError
 
@@ -81,7 +81,12 @@ def _table(book: CalamineWorkbook, sheet: _Worksheet, path: Path, columns: Colum
     cells = {}
     for name, place in places.items():
         cells[name] = [row[place] for row in body]
-    return table_of(cells, numbers)
+    table = table_of(cells, numbers)
+    if columns.keep_blank:
+        unwanted = sorted(set(range(len(header))) - set(places.values()))
+        others = [BETWEEN_OTHERS.join(as_text(row[place]) for place in unwanted) for row in body]
+        table = table.append_column(OTHERS, pa.array(others, pa.large_binary()))
+    return table
 
 
 def _is_filled(row: list[Any]) -> bool:

@@ -36,6 +36,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     notes = mimic.link_notes(sheet, encounters).assign(
         note_id=note_id,
         order=order,
+        type=sheet["category"],
         error=sheet["iserror"].isin(["1", "1.0"]),
     )
     source = Source(text, notes, encounters, codes, funnel, counts)

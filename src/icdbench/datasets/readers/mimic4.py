@@ -42,6 +42,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
         note_id=note_id,
         order=ranks(times(sheet, "charttime"), times(sheet, "storetime"), note_id),
         error=False,
+        type="Discharge summary",
     )
     source = Source(text, notes, encounters, codes, funnel, counts)
     return listed.applied_to(source) if listed else source
