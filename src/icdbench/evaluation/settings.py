@@ -1,5 +1,6 @@
 """The ``evaluation`` section of a suite."""
 
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -17,6 +18,9 @@ class EvaluationSettings(Settings):
     inner_folds: int = Field(3, ge=2)  # for searches and out-of-fold stacking
     validation: Share = 0.2
     test: Share = 0.2
+    test_from: date | None = None  # documents from this day on are the test split
+    # Which side keeps the documents of a patient who has some before that day and some after.
+    returning: Literal["test-only", "train-only", "both"] = "test-only"
     subset: Share | None = None  # adds Cohort 1, this share of the documents
     subset_minimum: int = Field(5000, ge=1)
     resamples: int = Field(0, ge=0)  # training bootstraps of the first cohort
