@@ -7,6 +7,7 @@ from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.runs.folder import CellResult, claim, write_run
 from icdbench.runs.records import Cell, CellRecord, DataRecord, Manifest, Scores
 from icdbench.runs.run import Run
+from icdbench.runs.score_files import file_names
 from icdbench.suites.schema import Suite
 
 DOCUMENTS = 600
@@ -19,6 +20,7 @@ def make_run(tmp_path_factory):
 
     A skill of None fails, and a name repeats that earlier cell. cohort1 scores half the rows.
     `rare` adds that many labels, each of about three patients. `rules` are evaluation settings.
+    A list of skills gives a seed for each.
     """
 
     def make(skills, design="holdout", notes=2, synthetic=False, rare=0, rules=None, **suite):
@@ -43,15 +45,18 @@ def make_run(tmp_path_factory):
                 continue
             key = (skill if isinstance(skill, str) else name).replace("/", "_")
             if key not in outputs:
-                outputs[key] = skill * truth + common + 0.5 * rng.normal(size=truth.shape)
-            scored = {}
+                outputs[key] = [
+                    each * truth + common + 0.5 * rng.normal(size=truth.shape)
+                    for each in np.atleast_1d(skill)
+                ]
+            fits = {seed: {} for seed in range(len(outputs[key]))}
             for split, rows in splits.items():
                 rows = rows[rows < DOCUMENTS / 2] if cell.cohort == "cohort1" else rows
-                scores = outputs[key][rows]
-                scored[split] = Scores(rows, scores, scores > 0.5)
-            results = answer_key.outcome(scored, 0, 0).results
-            record = CellRecord(cell=cell, key=key, titles=cell._asdict())
-            entries.append(CellResult(record, scored, results))
+                for seed, output in enumerate(outputs[key]):
+                    fits[seed][split] = Scores(rows, output[rows], output[rows] > 0.5)
+            outcome = answer_key.outcome_over_seeds(fits.items(), 0, 0)
+            record = CellRecord(cell=cell, titles=cell._asdict(), **file_names(key, fits))
+            entries.append(CellResult.of(record, fits, outcome))
 
         manifest = Manifest(
             identity="",
@@ -77,7 +82,7 @@ def make_run(tmp_path_factory):
             "cohorts": {c: {"splits": dict.fromkeys(splits)} for c in cohorts},
         }
         claim(folder, manifest)
-        documents = pd.DataFrame({"group_number": groups})
+        documents = pd.DataFrame({"document_id": np.arange(DOCUMENTS), "group_number": groups})
         documents = documents.assign(**{f"split_{cohort}": "" for cohort in cohorts})
         write_run(folder, manifest, entries, documents, sparse.csr_array(truth), summary, {})
         return Run(folder)

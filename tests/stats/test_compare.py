@@ -87,8 +87,11 @@ def test_only_clearly_weaker_models_are_marked(make_run, metric):
     run = make_run(SKILLS)
     standings = against_best(run, metric)
     assert [standings.worse(cell) for cell in run.cells] == [False, False, True, True]
-    assert standings.comparisons[run.cells[2]] == compare(run, standings.best, run.cells[2], metric)
-    assert "all 3 pairs of 3 models" in standings.description
+    assert set(standings.members) == set(run.cells[:2])
+    assert standings.runner_up.b == standings.members[1]
+    pair = compare(run, standings.best, run.cells[2], metric)
+    assert standings.comparisons[run.cells[2]].difference == pair.difference
+    assert "95% model confidence set of 3 models" in standings.description
 
 
 def test_a_large_family_gets_more_draws_and_one_bootstrap_per_model(make_run, monkeypatch):
@@ -100,7 +103,7 @@ def test_a_large_family_gets_more_draws_and_one_bootstrap_per_model(make_run, mo
 
     monkeypatch.setattr(question, "bootstrap", counting)
     run = make_run({f"all/naive/tfidf/c{k}": k / 2 for k in range(8)})
-    assert against_best(run).worse(run.cells[0])  # 28 pairs: out of reach of 200 draws
+    assert compare(run, run.cells[7], run.cells[0]).significant  # out of reach of 200 draws
     compare(run, run.cells[1], run.cells[2])
     assert asked == [2 * 28 * 20] * 8
 

@@ -64,8 +64,8 @@ def test_many_labels_get_no_extra_draws(make_run):
 def test_a_metric_that_the_files_lack_is_read_from_the_scores(make_run, monkeypatch, design):
     run = make_run(SKILLS, design)
     expected = compare(run, *run.cells, "map")
-    outcome = AnswerKey.outcome
-    monkeypatch.setattr(AnswerKey, "outcome", lambda *given: outcome(*given, Listing.of_format_1()))
+    outcome = AnswerKey.outcome_over_seeds
+    monkeypatch.setattr(AnswerKey, "outcome_over_seeds", lambda *given: outcome(*given, Listing.of_format_1()))
     earlier = make_run(SKILLS, design)
     assert earlier.main_results("map").empty
     found = compare(earlier, *earlier.cells, "map")

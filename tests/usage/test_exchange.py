@@ -4,6 +4,7 @@ import pytest
 
 import icdbench
 from icdbench.commands import add
+from icdbench.commands.score_files import read_scores
 from icdbench.datasets.synthetic import write_synthetic
 from icdbench.errors import InputError
 from icdbench.runs.folder import CellResult, write_cells
@@ -114,3 +115,20 @@ def test_verify_names_the_number_the_input_and_the_package_that_differ(run, tmp_
     assert "data: notes" in icdbench.verify(done, "other", jobs=1).inputs
     with pytest.raises(InputError, match="not the files"):
         icdbench.export(done, "other")
+
+
+@pytest.mark.parametrize("long", [False, True])
+@pytest.mark.parametrize(
+    ("labels", "written"),
+    [
+        (["I2510", "I10", "E119"], ["i25.10", "I10", "E11.9"]),
+        (["401.9", "311", "31.1", "38.93"], ["4019", "311", "31.1", "3893"]),
+    ],
+)
+def test_a_codes_dot_is_optional(tmp_path, labels, written, long):
+    scores = np.random.default_rng(0).random((2, len(labels))).round(3)
+    table = pd.DataFrame(scores, columns=written).assign(document_id=["a", "b"]).iloc[:, ::-1]
+    table = table.melt("document_id", None, "label", "score") if long else table
+    table.to_csv(tmp_path / "scores.csv", index=False)
+    read = read_scores(tmp_path / "scores.csv", pd.Index(["a", "b"]), labels, "utf-8", False)
+    np.testing.assert_allclose(read, scores)

@@ -25,7 +25,10 @@ def export(
 
 def add(
     name: Annotated[str, Argument(help="The model's name in tables.")],
-    scores: Annotated[str, Argument(help="CSV or Parquet: document_id, and a column per label.")],
+    scores: Annotated[
+        list[str],
+        Argument(help="CSV or Parquet: document_id, and a column per label. One for each seed."),
+    ],
     run: o.RunOption = None,
     threshold: Annotated[
         float | None, Option(help="Predict a label above this score. By default, it is tuned.")

@@ -32,6 +32,9 @@ def run(
     ] = None,
     assignments: o.Assignments = None,
     seed: o.Seed = None,
+    seeds: Annotated[
+        int | None, Option(help="Fit each model N times, on the same splits.", metavar="N")
+    ] = None,
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,
     quick: o.Quick = False,
@@ -53,6 +56,7 @@ def run(
         "protocol": protocol,
         "settings": parse_assignments(assignments or []),
         "seed": seed,
+        "seeds": seeds,
         "jobs": jobs,
         "scheduler": scheduler,
         "quick": quick,

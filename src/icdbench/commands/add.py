@@ -1,5 +1,6 @@
 """Enters the scores of a model that was trained elsewhere into a run."""
 
+from collections.abc import Sequence
 from numbers import Real
 
 import numpy as np
@@ -10,7 +11,6 @@ from icdbench.commands.frames import as_file
 from icdbench.commands.load import RunLike, load
 from icdbench.commands.report import refresh_report
 from icdbench.commands.score_files import ID, read_scores
-from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.progress import console
 from icdbench.errors import InputError
 from icdbench.evaluation.thresholds import apply_thresholds, tune_thresholds
@@ -18,11 +18,13 @@ from icdbench.methods.precision import is_large
 from icdbench.runs.folder import CellResult, locked, write_cells
 from icdbench.runs.records import OUTSIDE, Cell, CellRecord, Scores
 from icdbench.runs.run import Run
+from icdbench.runs.score_files import file_names
+from icdbench.suites.schema import MAX_SEEDS
 
 
 def add(
     name: str,
-    scores: Data,
+    scores: Data | Sequence[Data],
     run: RunLike = None,
     *,
     threshold: float | None = None,
@@ -36,9 +38,9 @@ def add(
     ----------
     name : str
         The model's name in tables.
-    scores : path or DataFrame
+    scores : path or DataFrame, or a list of them
         ``document_id`` (or an index of those) and a column for each label; or ``document_id``,
-        ``label`` and ``score``.
+        ``label`` and ``score``. Several tables are the seeds of one model.
     run : Run or path, optional
         By default, the latest.
     threshold : float, optional
@@ -60,28 +62,46 @@ def add(
     if cell in run.records and not replace:
         raise InputError(f"The run already has '{name}'. Choose another name, or pass --replace.")
 
-    _store(run, cell, _by_split(run, scores, threshold, as_encoding(encoding)), threshold)
+    tables = list(scores) if isinstance(scores, list | tuple) else [scores]
+    if not 1 <= len(tables) <= MAX_SEEDS:
+        raise InputError(f"Give from 1 to {MAX_SEEDS} tables of scores, one for each seed.")
+    fits = [_by_split(run, table, threshold, as_encoding(encoding)) for table in tables]
+    _store(run, cell, dict(enumerate(fits, run.suite.model_seeds[0])), threshold)
     updated = load(run)
     if with_report:
         refresh_report(updated)
     return updated
 
 
-def _store(run: Run, cell: Cell, splits: dict[str, Scores], threshold: float | None) -> None:
-    thresholds = {}
+def _store(
+    run: Run, cell: Cell, fits: dict[int, dict[str, Scores]], threshold: float | None
+) -> None:
+    thresholds = []
     if threshold is None and run.suite.evaluation.thresholds == "tuned":
-        thresholds = tune_thresholds(run.sparse_truth, run.groups, splits)
-        splits = apply_thresholds(splits, thresholds, run.groups)
-    outcome = run.answer_key().outcome(splits, run.suite.stats.draws, run.suite.seed)
+        for seed, splits in fits.items():
+            thresholds.append(tune_thresholds(run.sparse_truth, run.groups, splits))
+            fits[seed] = apply_thresholds(splits, thresholds[-1], run.groups)
     record = CellRecord(
         cell=cell,
-        key=fingerprint([cell.classifier, splits]),
         titles={"aggregation": "Outside", "embedding": "Outside", "classifier": cell.classifier},
-        thresholds=thresholds,
+        thresholds=thresholds[0] if thresholds else {},
+        **file_names(cell.classifier, fits),
     )
+    _refuse_repeats(record.score_files)
+    draws, seed = run.suite.stats.draws, run.suite.seed
+    outcome = run.answer_key().outcome_over_seeds(fits.items(), draws, seed)
     with locked(run.path):
-        result = CellResult(record, splits, outcome.results, outcome.intervals)
-        write_cells(run.path, load(run).manifest, [result])
+        write_cells(run.path, load(run).manifest, [CellResult.of(record, fits, outcome)])
+
+
+def _refuse_repeats(names: list[str]) -> None:
+    """One fit that is counted twice would make the model look steadier than it is."""
+    for place, name in enumerate(names):
+        if name in names[:place]:
+            raise InputError(
+                f"Tables {names.index(name) + 1} and {place + 1} hold the same scores, so they are "
+                "not two seeds. Give each fit once."
+            )
 
 
 def _by_split(run: Run, given: Data, threshold: float | None, encoding: str) -> dict[str, Scores]:

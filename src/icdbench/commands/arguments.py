@@ -32,6 +32,7 @@ class Options(TypedDict, total=False):
     protocol: str | None
     settings: Mapping[str, Any] | None
     seed: int | None
+    seeds: int | None
     jobs: int | None
     scheduler: str | None
     quick: bool

@@ -1,6 +1,6 @@
 """Computes a run's cells and stores them: search, fit, score, write."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from icdbench.commands.outdated import outdated_cells
@@ -69,6 +69,8 @@ def run_cells(session: Session, work: Work) -> list[str]:
     executor.compute("Running", final_steps(searched))
 
     results = [_result(executor, cell) for cell in work.cells]
+    if session.suite.seeds > 1:
+        _tell_of_single_fits(results)
     results += [store.CellResult(record) for record in work.withdrawn]
     _store(session, results, _collect(executor, plan_findings(searched)))
     problems = [f"{step.name}: {failure.message}" for step, failure in executor.culprits]
@@ -92,8 +94,18 @@ def _result(executor: Executor, cell: CellPlan) -> store.CellResult:
     rows = outcome.results + cell.search_rows(executor.result)
     if resampled:
         rows += executor.result(resampled)
-    record, scores = cell.finished(executor.result)
-    return store.CellResult(record, scores, rows, outcome.intervals)
+    record, fits = cell.finished(executor.result)
+    return store.CellResult.of(record, fits, replace(outcome, results=rows))
+
+
+def _tell_of_single_fits(results: list[store.CellResult]) -> None:
+    once = [r.record.cell for r in results if not (r.record.error or r.record.seeds)]
+    names = list(dict.fromkeys(cell.classifier for cell in once))
+    if names:
+        console.print(
+            f"No seed changes {len(once):,} of the {len(results):,} models, so they have no "
+            f"standard deviation. Their classifiers: {', '.join(names)}."
+        )
 
 
 def _collect(executor: Executor, findings: list[Finding]) -> dict[str, Any]:

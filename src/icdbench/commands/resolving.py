@@ -21,7 +21,7 @@ def resolve_suite(suite: PathLike, places: Places, options: Options) -> tuple[Su
     for name in given.keys() - Options.__annotations__.keys():
         raise unknown("argument", name, Options.__annotations__)
     overrides = as_settings(given.get("settings"))
-    for name in ("dataset", "protocol", "seed"):
+    for name in ("dataset", "protocol", "seed", "seeds"):
         if given.get(name) is not None:
             overrides[name] = given[name]
     if given.get("quick"):

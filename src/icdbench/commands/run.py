@@ -25,6 +25,7 @@ def run(
     protocol: str | None = None,
     settings: Mapping[str, Any] | None = None,
     seed: int | None = None,
+    seeds: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     quick: bool = False,
@@ -43,6 +44,9 @@ def run(
         A file of word vectors.
     dataset, protocol, seed, quick : optional
         In place of the suite's own.
+    seeds : int, optional
+        Fit each model this many times on the same splits, and report the mean. A model that takes
+        no seed is fitted once.
     out, cache : path, optional
         By default, a folder under runs/, and .cache beside it.
     aggregations, embeddings, classifiers : list or dict, optional
@@ -79,6 +83,7 @@ def run(
         protocol=protocol,
         settings=settings,
         seed=seed,
+        seeds=seeds,
         jobs=jobs,
         scheduler=scheduler,
         quick=quick,

@@ -1,5 +1,6 @@
 """Reads a table of scores that a model gave elsewhere, a block at a time."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from icdbench.codes.spelling import codes_of_labels, dotted
 from icdbench.datasets.columns import ROW, Columns, header_key
 from icdbench.datasets.file_names import format_of
 from icdbench.datasets.tables import DAMAGE, read_batches
@@ -33,7 +35,7 @@ def read_scores(
     ----------
     path : Path
     documents, labels
-        The ids and names that it must cover, each pair once.
+        The ids and names that it must cover, each pair once. A code's dot is optional.
     encoding : str
     large : bool
         Return compact scores.
@@ -118,6 +120,7 @@ class _ScoreMatrix:
         self.labels = pd.Index([label.lower() for label in labels])
         if self.labels.has_duplicates:
             raise InputError("Two of the run's labels differ only in case. Rename one in the data.")
+        self.spellings = _other_spellings(labels)
         shape = (len(documents), len(labels))
         self.scores = np.full(shape, np.nan, np.float32 if large else np.float64)
         self.ids_read: set[str] = set()
@@ -126,14 +129,15 @@ class _ScoreMatrix:
     def fill(self, block: pd.DataFrame) -> None:
         rows = _positions(block[ID], self.documents, self.ids_read)[:, None]
         if _is_long(block.columns):
-            names = block["label"].astype("str").str.lower()
+            names = self._as_labels(block["label"].astype("str").str.lower())
             cells, columns = block[["score"]], _positions(names, self.labels, self.labels_read)
             columns = columns[:, None]
         else:
             cells = block.loc[
                 :, block.columns.isin(self.labels) | ~block.columns.isin(CARRIED_OVER)
             ]
-            columns = _positions(cells.columns.to_series(), self.labels, self.labels_read)[None, :]
+            names = self._as_labels(cells.columns.to_series())
+            columns = _positions(names, self.labels, self.labels_read)[None, :]
         known = (rows >= 0) & (columns >= 0)  # the others are reported at the end
         places = np.where(known, rows * len(self.labels) + columns, -1)
         values, flat = _numbers(cells), self.scores.reshape(-1)
@@ -154,6 +158,9 @@ class _ScoreMatrix:
         refuse(~np.isfinite(values), "the score is missing or not a number.")
         flat[places[known]] = compact(values[known]) if self.large else values[known]
 
+    def _as_labels(self, names: pd.Series) -> pd.Series:
+        return names.map(self.spellings).fillna(names).astype("str")
+
     def finished(self) -> np.ndarray:
         problem = _mismatch(self.labels_read, self.labels, _some_labels)
         if problem:
@@ -170,6 +177,15 @@ class _ScoreMatrix:
                 f"{self.file} lacks {absent:,} pairs of document and label. Score them all."
             )
         return self.scores
+
+
+def _other_spellings(labels: list[str]) -> dict[str, str]:
+    """The label that each code with or without its dot stands for, where only one can be meant."""
+    meanings = defaultdict(set)
+    for label, code in zip(labels, codes_of_labels(labels), strict=True):
+        for spelling in (label, code.code, dotted(*code)) if code else (label,):
+            meanings[spelling.lower()].add(label.lower())
+    return {spelling: found.pop() for spelling, found in meanings.items() if len(found) == 1}
 
 
 def _positions(names: pd.Series, among: pd.Index, read: set[str]) -> np.ndarray:

@@ -34,7 +34,7 @@ class Verification:
     packages : dict
         Name → (the run's version, the installed one).
     numbers : pandas.DataFrame
-        The rows of results.csv and intervals.csv that differ, with `stored` and `repeated` values.
+        The rows of the CSV files that differ, with `stored` and `repeated` values.
     checked : int
         How many numbers were compared.
     skipped : list of Cell
@@ -104,10 +104,11 @@ def verify(
         repeat = Run(session.folder)
         # A model that was stored in format 1 is compared with a repeat that is scored as it was.
         contents, earlier = examine(repeat.path).contents, format_1_cells(run.results)
-        rows = rescore(repeat.path, contents, earlier, Listing.of_format_1()).rows
+        text = rescore(repeat.path, contents, earlier, Listing.of_format_1()).rows
+    rows = {table: with_numbers(part) for table, part in text.items()}
     numbers = [
-        _numbers(run.results, run.intervals, cells),
-        _numbers(with_numbers(rows["results"]), with_numbers(rows["intervals"]), cells),
+        _numbers(run.results, run.intervals, run.seed_results, cells),
+        _numbers(rows["results"], rows["intervals"], rows["seeds"], cells),
     ]
     both = pd.concat(numbers, axis=1, keys=["stored", "repeated"])
     if not run.private.exists():  # a shared copy lacks the rows of rare labels
@@ -129,13 +130,17 @@ def _can_be_repeated(suite: Suite, cell: Cell) -> bool:
     return not any(use.startswith(OBJECT) for use in uses)
 
 
-def _numbers(results: pd.DataFrame, intervals: pd.DataFrame, cells: list[Cell]) -> pd.Series:
+def _numbers(
+    results: pd.DataFrame, intervals: pd.DataFrame, seeds: pd.DataFrame, cells: list[Cell]
+) -> pd.Series:
     tables = [results.drop(columns=["dataset", "protocol"])]
     for end in ("low", "high"):
         metric = intervals["metric"] + f" ({end})"
         tables.append(
             intervals.assign(metric=metric, value=intervals[end], variant="", resample="")
         )
+    metric = seeds["metric"] + " (seed " + seeds["seed"].astype("str") + ")"
+    tables.append(seeds.assign(metric=metric, variant="", resample=""))
     rows = pd.concat(tables, join="inner")
     rows = rows[pd.MultiIndex.from_frame(rows[CELL_COLUMNS]).isin(cells)]
     return rows.set_index([column for column in rows if column != "value"])["value"]

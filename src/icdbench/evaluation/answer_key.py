@@ -1,16 +1,18 @@
 """From a model's scores to its rows of results.csv and intervals.csv."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from icdbench.evaluation.bootstrap import resample
+from icdbench.evaluation.bootstrap import Resampled, over_seeds, resample
 from icdbench.evaluation.catalogue import MEASURES, METRICS, find_metric
+from icdbench.evaluation.formulas.arithmetic import defined_mean
 from icdbench.evaluation.listing import MANY_LABELS, Listing
 from icdbench.evaluation.measuring import Measured, measure
-from icdbench.evaluation.rows import interval_rows, result_rows
+from icdbench.evaluation.rows import estimates_by_label, interval_row, result_rows
 from icdbench.evaluation.sample import NONE, Part, Sample, number_groups
 from icdbench.evaluation.scores import CV, Scores, belongs
 
@@ -21,6 +23,7 @@ class Outcome:
 
     results: list[tuple[Any, ...]]  # variant, resample, split, label, metric, value
     intervals: list[tuple[Any, ...]]  # split, label, metric, value, low, high, draws
+    seeds: list[tuple[Any, ...]]  # seed, split, label, metric, value; none for a single fit
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,45 @@ class AnswerKey:
         listing : Listing, optional
             Only to check a run that was stored in an earlier one.
         """
+        return self.outcome_over_seeds([(0, splits)], draws, seed, listing)
+
+    def outcome_over_seeds(
+        self,
+        fits: Iterable[tuple[int, dict[str, Scores]]],
+        draws: int,
+        seed: int,
+        listing: Listing | None = None,
+    ) -> Outcome:
+        """The `outcome` of a model that was fitted once or more: means over its seeds.
+
+        Parameters
+        ----------
+        fits : iterable of (int, dict of Scores)
+            Each seed of the model, with that fit's output.
+        draws, seed, listing
+            As for `outcome`.
+        """
+        values, estimates = [], {}
+        for model_seed, splits in fits:
+            rows, estimates[model_seed] = self._of_one_fit(splits, draws, seed, listing)
+            values.append([row[-1] for row in rows])
+        means = defined_mean(np.array(values)).tolist()
+        results = [(*row[:-1], mean) for row, mean in zip(rows, means, strict=True)]
+
+        intervals = []
+        for split, label, metric in estimates[model_seed]:
+            mean = over_seeds([of_fit[split, label, metric] for of_fit in estimates.values()])
+            intervals.append((split, label, metric, *interval_row(metric, mean)))
+        seeds = []
+        if len(estimates) > 1:
+            for model_seed, of_fit in estimates.items():
+                seeds += [(str(model_seed), *key, found.value) for key, found in of_fit.items()]
+        return Outcome(results, intervals, seeds)
+
+    def _of_one_fit(
+        self, splits: dict[str, Scores], draws: int, seed: int, listing: Listing | None
+    ) -> tuple[list[tuple[Any, ...]], dict[tuple[str, str, str], Resampled]]:
+        """Its rows of results.csv, and its draws by split, label and metric."""
         folds = {name: scored for name, scored in splits.items() if belongs(name, CV)}
         if listing is None:
             pooled = self.pooled_metrics([scored.rows for scored in folds.values()])
@@ -116,13 +158,14 @@ class AnswerKey:
             for row in result_rows(sample, measured, self.labels, listing.counts_labels):
                 results.append(("", "", name, *row))
 
-        intervals = []
+        estimates = {}
         for split in listing.resampled:
             for metric in listing.intervals(split):
                 if (split, metric) in drawn:
-                    rows = interval_rows(metric, drawn[split, metric], self.labels)
-                    intervals += [(split, *row) for row in rows]
-        return Outcome(results, intervals)
+                    by_label = estimates_by_label(metric, drawn[split, metric], self.labels)
+                    for label, estimate in by_label.items():
+                        estimates[split, label, metric] = estimate
+        return results, estimates
 
     def pooled_metrics(self, folds: list[np.ndarray]) -> list[str]:
         """The metrics that are computed on all folds at once, so as to cover one set of labels.

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import stdtrit
 
 from icdbench.evaluation.catalogue import Metric
 from icdbench.evaluation.draws import Draws
-from icdbench.evaluation.formulas.arithmetic import ratio
+from icdbench.evaluation.formulas.arithmetic import defined_mean, ratio
 from icdbench.evaluation.measuring import Measured, measure
 from icdbench.evaluation.sample import Sample
 
@@ -18,11 +19,34 @@ TAIL_LABELS = 20
 TAIL_SHARE = 0.25
 
 
+class SeedLuck(NamedTuple):
+    """How far a mean over seeds may lie from the mean over every seed.
+
+    Attributes
+    ----------
+    variance : float
+        Of the mean, going by the seeds' values.
+    beyond_draws : float
+        The part of it that draws of patients do not show. A seed that happens to suit these
+        patients moves the draws too, and must not be counted twice.
+    freedom : int
+        One less than the number of seeds.
+    """
+
+    variance: float
+    beyond_draws: float
+    freedom: int
+
+
 class Resampled(NamedTuple):
-    """A statistic's value, and its value in each draw (NaN where undefined)."""
+    """A statistic's value, and its value in each draw (NaN where undefined).
+
+    For a model with several seeds, both are means over those.
+    """
 
     value: float
     draws: np.ndarray
+    seed_luck: SeedLuck | None = None
 
     def errors(self) -> np.ndarray:
         """The defined draws, less their mean.
@@ -35,13 +59,40 @@ class Resampled(NamedTuple):
         return defined - defined.mean() if len(defined) else defined
 
     def interval(self) -> tuple[float, float]:
-        """Percentiles of the centred draws, around the value."""
+        """Percentiles of the centred draws, around the value, widened by the luck of the seeds."""
         errors = self.errors()
         if len(errors) < 2:
             return np.nan, np.nan
         tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
-        low, high = self.value + np.quantile(errors, tails, method="weibull")
+        reach = np.quantile(errors, tails, method="weibull")
+        if self.seed_luck:
+            of_seeds = stdtrit(self.seed_luck.freedom, tails[1]) * self.seed_luck.beyond_draws**0.5
+            reach = np.hypot(reach, of_seeds) * [-1, 1]
+        low, high = self.value + reach
         return float(low), float(high)
+
+
+def over_seeds(estimates: Sequence[Resampled]) -> Resampled:
+    """The mean of a statistic over a model's seeds, leaving out those where it is undefined.
+
+    Parameters
+    ----------
+    estimates : sequence of Resampled
+        One for each seed, all made with the same draws.
+    """
+    defined = [estimate for estimate in estimates if not np.isnan(estimate.value)]
+    if len(defined) < 2:
+        return (defined or estimates)[0]
+    values = np.array([estimate.value for estimate in defined])
+    draws = np.array([estimate.draws for estimate in defined])
+    complete = draws[:, ~np.isnan(draws).any(axis=0)]
+    among_draws = 0.0
+    if complete.size:
+        errors = complete - complete.mean(axis=1, keepdims=True)
+        among_draws = errors.var(axis=0, ddof=1).mean()
+    among_seeds, seeds = values.var(ddof=1), len(values)
+    luck = SeedLuck(among_seeds / seeds, max(among_seeds - among_draws, 0) / seeds, seeds - 1)
+    return Resampled(float(values.mean()), defined_mean(draws), luck)
 
 
 def bootstrap(

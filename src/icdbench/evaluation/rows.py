@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from icdbench.evaluation.bootstrap import mean_over_folds
+from icdbench.evaluation.bootstrap import Resampled, mean_over_folds
 from icdbench.evaluation.catalogue import ALL, COUNTS, MEASURES, METRICS, Metric
 from icdbench.evaluation.measuring import Measured
 from icdbench.evaluation.sample import Sample
@@ -46,10 +46,10 @@ def result_rows(
     return rows
 
 
-def interval_rows(
+def estimates_by_label(
     name: str, folds: list[tuple[Sample, Measured]], labels: list[str]
-) -> list[tuple[str, str, float, float, float, int]]:
-    """The 95% intervals of one metric.
+) -> dict[str, Resampled]:
+    """One metric's mean over the folds, with its draws, for each label or for all together.
 
     Parameters
     ----------
@@ -58,21 +58,17 @@ def interval_rows(
         The metric's value and draws on each fold, or on a single set.
     labels : list of str
         Every label, scored or not.
-
-    Returns
-    -------
-    list of (label, metric, value, low, high, draws used)
-        The value is the mean over the folds. Draws in which it is undefined are not used.
     """
     metric = METRICS[name]
     values = [_for_every_label(metric, *fold, len(labels)) for fold in folds]
     estimates = mean_over_folds(metric, [sample for sample, _ in folds], values)
-    rows = []
-    for label, estimate in zip(labels if metric.per_label else [ALL], estimates, strict=True):
-        low, high = np.clip(estimate.interval(), *metric.bounds).tolist()
-        used = int(np.count_nonzero(~np.isnan(estimate.draws)))
-        rows.append((label, name, estimate.value, low, high, used))
-    return rows
+    return dict(zip(labels if metric.per_label else [ALL], estimates, strict=True))
+
+
+def interval_row(name: str, estimate: Resampled) -> tuple[float, float, float, int]:
+    """The value, low and high of an `estimate` of the metric `name`, and its defined draws."""
+    low, high = np.clip(estimate.interval(), *METRICS[name].bounds).tolist()
+    return estimate.value, low, high, int(np.count_nonzero(~np.isnan(estimate.draws)))
 
 
 def _for_every_label(metric: Metric, sample: Sample, measured: Measured, count: int) -> np.ndarray:

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.step import Step
-from icdbench.evaluation.thresholds import apply_thresholds
 from icdbench.pipeline import costs, evaluating
 from icdbench.pipeline.plan import Plan
 from icdbench.pipeline.search import Search
@@ -13,6 +11,7 @@ from icdbench.pipeline.suite_methods import Model, definitions_of
 from icdbench.registry import KINDS, TEXT
 from icdbench.runs.answer_key import ScoringRules
 from icdbench.runs.records import Cell, CellRecord, Scores
+from icdbench.runs.score_files import file_names
 
 Result = Callable[[Step], Any]
 
@@ -57,19 +56,32 @@ class CellPlan:
     def _in_first_cohort(self) -> bool:
         return self.cell.cohort == next(iter(self.inputs.task.partitions))
 
-    def scores(self) -> list[Step]:
-        """The model's answers on each partition."""
-        pairs = zip(self.chosen, self.partitions, strict=True)
-        return [self.search.plan(values).scores(self.model, part) for values, part in pairs]
+    @property
+    def seeds(self) -> list[int]:
+        """The seeds to fit with: only the first, if no seed reaches the model's steps."""
+        first, *others = self.suite.model_seeds
+        if others and _keys(self.scores(first)) != _keys(self.scores(others[0])):
+            return [first, *others]
+        return [first]
 
-    def thresholds(self) -> Step | None:
-        """The threshold of each split; None where the model's own decisions stand."""
-        if not self.plan.tunes_threshold(self.model):
+    def scores(self, seed: int | None = None) -> list[Step]:
+        """The answers on each partition, by default of the first `seed`. All share one search."""
+        pairs = zip(self.chosen, self.partitions, strict=True)
+        return [self._plan(values, seed).scores(self.model, part) for values, part in pairs]
+
+    def _plan(self, values: dict[str, Any], seed: int | None) -> Plan:
+        plan = self.search.plan(values)
+        return plan if seed is None else plan.with_seed(seed)
+
+    def thresholds(self, seed: int | None = None) -> Step | None:
+        """A `seed`'s threshold for each split; None where the model's own decisions stand."""
+        plan = self._plan(self.chosen[0], seed)
+        if not plan.tunes_threshold(self.model):
             return None
-        partitions, answers = list(self.partitions), self.scores()
+        partitions, answers = list(self.partitions), self.scores(seed)
         if self.suite.evaluation.refit and self.suite.evaluation.design == "holdout":
             partitions.append(self.plan.tuning(partitions[0]))
-            answers.append(self.plan.scores(self.model, partitions[-1]))
+            answers.append(plan.scores(self.model, partitions[-1]))
         pairs = sum(len(partition.test) for partition in partitions) * self.plan.size.labels
         return Step(
             "tune thresholds",
@@ -85,15 +97,18 @@ class CellPlan:
         rows = {name: len(scored) for p in self.partitions for name, scored in p.scored.items()}
         total = sum(rows.values())
         resampled = total - (rows.get("validation", 0) if "test" in rows else 0)
+        cost = costs.evaluation(self.plan.size.labels, total, resampled, self.suite.stats.draws)
+        seeds = self.seeds
         return Step(
             "metrics and intervals",
             evaluating.evaluate,
-            costs.evaluation(self.plan.size.labels, total, resampled, self.suite.stats.draws),
+            cost._replace(seconds=cost.seconds * len(seeds)),
             task=self.inputs.task_step,
             partitions=self.partitions,
-            answers=self.scores(),
+            model_seeds=seeds,
+            answers=[self.scores(seed) for seed in seeds],
+            thresholds=[self.thresholds(seed) or {} for seed in seeds],
             rules=ScoringRules.of(self.suite, self.cell.cohort),
-            thresholds=self.thresholds() or {},
             draws=self.suite.stats.draws,
             seed=self.suite.seed,
         )
@@ -126,22 +141,24 @@ class CellPlan:
             return []
         return self.search.rows(self.trials, result)
 
-    def finished(self, result: Result) -> tuple[CellRecord, dict[str, Scores]]:
-        """The manifest's record of the finished cell, and its scores by split."""
-        tuning = self.thresholds()
-        thresholds = result(tuning) if tuning else {}
-        splits = evaluating.all_splits(self.partitions, [result(step) for step in self.scores()])
-        scores = apply_thresholds(splits, thresholds, self.inputs.task.groups)
+    def finished(self, result: Result) -> tuple[CellRecord, dict[int, dict[str, Scores]]]:
+        """The manifest's record of the finished cell, and its scores by seed and split."""
+        seeds = self.seeds
+        answers = [[result(step) for step in self.scores(seed)] for seed in seeds]
+        tunings = [self.thresholds(seed) for seed in seeds]
+        thresholds: list[dict[str, float]] = [result(step) if step else {} for step in tunings]
+        task = self.inputs.task
+        fits = dict(evaluating.decided_fits(task, self.partitions, seeds, answers, thresholds))
         model = [self.model.classifier, self.blind or self.model.embedding]
         contract = self.plan.contract(self.model)
         chosen = zip(self.partitions, self.chosen, strict=True)
         record = self._record(
-            thresholds=thresholds,
-            key=fingerprint([model, scores]),
+            thresholds=thresholds[0],
             called=(result(contract) if isinstance(contract, Step) else contract).describe(),
             chosen={partition.name: values for partition, values in chosen if values},
+            **file_names(model, fits),
         )
-        return record, scores
+        return record, fits
 
     def failure_record(self, error: str) -> CellRecord:
         """The manifest's record of the cell, which has failed."""
@@ -161,3 +178,7 @@ class CellPlan:
             definitions=definitions_of(self.suite, self.inputs.loader, self.model),
             **fields,
         )
+
+
+def _keys(steps: list[Step]) -> list[str]:
+    return [step.key for step in steps]

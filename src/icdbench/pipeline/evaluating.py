@@ -1,5 +1,6 @@
 """Steps that turn a model's scores into metrics and intervals."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -39,18 +40,44 @@ def tune(task: Task, partitions: list[Partition], answers: list[Answers]) -> dic
     return tune_thresholds(task.truth, task.groups, all_splits(partitions, answers))
 
 
+def decided_fits(
+    task: Task,
+    partitions: list[Partition],
+    model_seeds: list[int],
+    answers: list[list[Answers]],
+    thresholds: list[dict[str, float]],
+) -> Iterator[tuple[int, dict[str, Scores]]]:
+    """Each seed, and its scores with its thresholds applied.
+
+    Some estimators take a seed and never use it. If all fits agree, only the first is given.
+    """
+    if all(_agree(answers[0], other) for other in answers[1:]):
+        model_seeds = model_seeds[:1]
+    for number, seed in enumerate(model_seeds):
+        splits = all_splits(partitions, answers[number])
+        yield seed, apply_thresholds(splits, thresholds[number], task.groups)
+
+
+def _agree(first: list[Answers], second: list[Answers]) -> bool:
+    return all(
+        np.array_equal(a.scores, b.scores) and np.array_equal(a.predictions, b.predictions)
+        for a, b in zip(first, second, strict=True)
+    )
+
+
 def evaluate(
     task: Task,
     rules: ScoringRules,
     partitions: list[Partition],
-    answers: list[Answers],
-    thresholds: dict[str, float],
+    model_seeds: list[int],
+    answers: list[list[Answers]],
+    thresholds: list[dict[str, float]],
     draws: int,
     seed: int,
 ) -> Outcome:
-    """The metrics and intervals of one model."""
-    splits = apply_thresholds(all_splits(partitions, answers), thresholds, task.groups)
-    return _answer_key(task, rules).outcome(splits, draws, seed)
+    """The metrics and intervals of one model. `answers` and `thresholds` have an item per seed."""
+    fits = decided_fits(task, partitions, model_seeds, answers, thresholds)
+    return _answer_key(task, rules).outcome_over_seeds(fits, draws, seed)
 
 
 def evaluate_resamples(

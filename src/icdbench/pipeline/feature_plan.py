@@ -76,10 +76,15 @@ class FeaturePlan:
     inputs : PlanInputs
     save : bool
         Plan for a stored model: aggregations and embeddings also give their fitted state.
+    model_seed : int, optional
+        One of the suite's; by default, the first.
     """
 
-    def __init__(self, suite: Suite, inputs: PlanInputs, save: bool = False) -> None:
+    def __init__(
+        self, suite: Suite, inputs: PlanInputs, save: bool = False, model_seed: int | None = None
+    ) -> None:
         self.suite, self.inputs, self.save = suite, inputs, save
+        self.model_seed = suite.model_seeds[0] if model_seed is None else model_seed
         self.task, self.size = inputs.task, inputs.task.size
         self.built: dict[tuple[Any, ...], Any] = {}
 
@@ -88,12 +93,23 @@ class FeaturePlan:
         return load_method(self.suite, self.inputs.loader, kind, name)
 
     def seed(self, *names: str) -> int:
-        """The seed of the work with this name."""
+        """The seed of the work with this name, which is the same for every fit."""
         return seed_for(self.suite.seed, *names)
 
     def seed_of(self, method: Method, *names: str) -> int:
-        """The seed of a method, or of its work with this name."""
-        return self.seed(method.kind, method.contract.seed_name or method.name, *names)
+        """The seed of a method, or of its work with this name.
+
+        Merging makes the documents, so it follows the splits' seed. A method that takes no seed
+        always gets the same one, so that its steps are the same for every fit, and are done once.
+        """
+        seed = self.suite.seed
+        if method.kind != "aggregation" and self._takes_seed(method.kind, method.name):
+            seed = self.model_seed
+        return seed_for(seed, method.kind, method.contract.seed_name or method.name, *names)
+
+    @remembered
+    def _takes_seed(self, kind: Kind, name: str) -> bool:
+        return self.method(kind, name).takes_seed
 
     @cached_property
     def tokens(self) -> Step:
@@ -221,7 +237,7 @@ class FeaturePlan:
             vectors.from_notes,
             costs.word_vectors(self.size, len(fit_rows), training.epochs),
             training=training,
-            seed=self.seed("vectors"),
+            seed=seed_for(self.model_seed, "vectors"),
             note_sets=self.inputs.note_sets,
             tokens=self.tokens,
             merged=merged,

@@ -32,6 +32,13 @@ class Plan(FeaturePlan):
         """Whether the task's scores are kept compact."""
         return is_large(self.size.documents, self.size.labels)
 
+    @remembered
+    def with_seed(self, model_seed: int) -> "Plan":
+        """The same plan for another of the suite's seeds."""
+        if model_seed == self.model_seed:
+            return self
+        return Plan(self.suite, self.inputs, self.save, model_seed)
+
     def classifier(self, model: Model) -> Method:
         return self.method("classifier", model.classifier)
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.registry import FLOOR
 from icdbench.report.artefacts import Column, Entry, Row
 from icdbench.report.lookup import constant_cells
+from icdbench.report.methods import seeds_note
 from icdbench.report.numbers import embolden_best
 from icdbench.report.wording import heading, sentences, undefined_note
 from icdbench.runs.records import OUTSIDE, Cell
@@ -16,7 +16,6 @@ from icdbench.runs.run import Run
 from icdbench.stats.compare import against_best
 
 Block = dict[Cell, str]  # each row's cell and name
-_standings = lru_cache(maxsize=4)(against_best)
 
 
 def by_embedding(run: Run, cells: list[Cell]) -> dict[str, Block]:
@@ -57,7 +56,7 @@ def block_rows(
 ) -> list[Row]:
     """A name and the metrics for each cell; `tested` rows get the marks that `legend` explains."""
     marked = _marked_metric(run, metrics)
-    standings = _standings(run, marked)
+    standings = against_best(run, marked)
     rows: list[Row] = []
     for cell, name in block.items():
         entries = {metric: entry(cell, metric) for metric in metrics}
@@ -70,10 +69,10 @@ def block_rows(
     return rows
 
 
-def legend(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
-    """What the marks mean, what the means leave out, and which models failed."""
+def legend(run: Run, cells: list[Cell], metrics: Sequence[str], with_sd: bool = False) -> str:
+    """What the marks and, `with_sd`, ± mean; what the means leave out; which models failed."""
     marked = _marked_metric(run, metrics)
-    standings = _standings(run, marked)
+    standings = against_best(run, marked)
     test = ""
     if standings.best and standings.comparisons:
         title = METRICS[marked].title
@@ -85,6 +84,7 @@ def legend(run: Run, cells: list[Cell], metrics: Sequence[str]) -> str:
         )
     constant = not constant_cells(run).isdisjoint(cells)
     return sentences(
+        seeds_note(run, cells) if with_sd else "",
         test,
         "† Predicts the same labels for every document." if constant else "",
         undefined_note(run, cells, metrics),

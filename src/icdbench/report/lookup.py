@@ -1,5 +1,6 @@
 """Finding a run's numbers: what several tables and figures ask for."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import lru_cache
 from math import nan
@@ -15,6 +16,7 @@ from icdbench.runs.run import Run
 from icdbench.stats.comparison import Comparison
 
 PAPER_METRICS = [name for name in METRICS if name.startswith("paper_")]
+RUNS_AT_ONCE = 8  # a table may set several runs side by side
 _PER_LABEL = [name for name, metric in METRICS.items() if metric.per_label]
 _KEYS = [*CELL_COLUMNS, "split", "label", "metric"]
 
@@ -32,7 +34,17 @@ def estimate(run: Run, cell: Cell, metric: str, label: str = ALL, split: str = "
     return _estimates(run).get((*cell, split or run.headline_split, label, metric), Estimate())
 
 
-@lru_cache(maxsize=1)
+def seed_sd(run: Run, cell: Cell, metric: str, label: str = ALL, split: str = "") -> float:
+    """The standard deviation of an `estimate` over a model's seeds; NaN if it has only one."""
+    return _seed_sds(run).get((*cell, split or run.headline_split, label, metric), nan)
+
+
+@lru_cache(maxsize=RUNS_AT_ONCE)
+def _seed_sds(run: Run) -> dict[Any, float]:
+    return run.seed_results.groupby(_KEYS)["value"].std().to_dict()
+
+
+@lru_cache(maxsize=RUNS_AT_ONCE)
 def _estimates(run: Run) -> dict[tuple[str, ...], Estimate]:
     rows = _all_estimates(run)
     keys = zip(*(rows[name].tolist() for name in _KEYS), strict=True)
@@ -40,7 +52,7 @@ def _estimates(run: Run) -> dict[tuple[str, ...], Estimate]:
     return {key: Estimate(*value) for key, value in zip(keys, values, strict=True)}
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=RUNS_AT_ONCE)
 def _all_estimates(run: Run) -> pd.DataFrame:
     """The intervals and, where labels are too many to have any, each label's value."""
     if has_label_intervals(run):
@@ -58,9 +70,18 @@ def has_label_intervals(run: Run) -> bool:
 def estimates_of(
     run: Run, cells: list[Cell], metrics: list[str], splits: list[str] | None = None
 ) -> pd.DataFrame:
-    """The values and intervals behind a table."""
+    """The values and intervals behind a table, with ``sd`` over seeds if any model has several."""
     rows = _of_cells(_all_estimates(run), cells, metrics)
-    return rows[rows.split.isin(splits or [run.headline_split])]
+    rows = rows[rows.split.isin(splits or [run.headline_split])]
+    if not seeded(run, cells):
+        return rows
+    keys = rows[_KEYS].itertuples(index=False, name=None)
+    return rows.assign(sd=[_seed_sds(run).get(key, nan) for key in keys])
+
+
+def seeded(run: Run, cells: Iterable[Cell]) -> list[Cell]:
+    """Those of the `cells` that have several seeds."""
+    return [cell for cell in cells if run.records[cell].seeds]
 
 
 @lru_cache(maxsize=1)

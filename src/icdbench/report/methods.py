@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from icdbench.evaluation.catalogue import MACRO_METRICS, METRICS
 from icdbench.registry import FLOOR
 from icdbench.report.headline import full_code_metrics, is_full_code
+from icdbench.report.lookup import seeded
 from icdbench.report.published.values import paper
 from icdbench.report.wording import listed, scored_rows, sentences
-from icdbench.runs.records import CV
+from icdbench.runs.records import CV, Cell
 from icdbench.runs.run import Run
 from icdbench.stats.macro import macro_labels
 
@@ -24,6 +25,20 @@ def scoring_rules(run: Run) -> list[str]:
         _ranking_rules(run) if full_code else "",
     ]
     return [rule for rule in rules if rule]
+
+
+def seeds_note(run: Run, cells: Sequence[Cell]) -> str:
+    """What ± means in a table of a `run`'s `cells`; empty if none has several seeds."""
+    several = seeded(run, cells)
+    if not several:
+        return ""
+    once = "; a value without ± is of one fit" if len(set(several)) < len(set(cells)) else ""
+    return f"Mean ± standard deviation over {_seed_counts(run, several)} seeds{once}."
+
+
+def _seed_counts(run: Run, cells: Sequence[Cell]) -> str:
+    counts = sorted({len(run.records[cell].seeds) for cell in cells})
+    return str(counts[0]) if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
 
 
 def coverage_note(run: Run, metrics: Sequence[str]) -> str:

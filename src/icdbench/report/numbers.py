@@ -61,6 +61,13 @@ def over_interval(value: float, low: float, high: float) -> Entry:
     return replace(entry, below="–".join(decimal(bound).removeprefix("0") for bound in (low, high)))
 
 
+def with_sd(entry: Entry, sd: float, digits: int = 3) -> Entry:
+    """The `entry` with `± sd` after its text, unless `sd` is undefined."""
+    if pd.isna(sd) or entry.value is None:
+        return entry
+    return replace(entry, text=f"{entry.text} ± {decimal(sd, digits)}")
+
+
 def p_value(p: float, bold: bool = False) -> Entry:
     """Three decimals, or a bound."""
     return UNDEFINED if pd.isna(p) else Entry("< 0.001" if p < 0.001 else decimal(p), p, bold)

@@ -15,7 +15,7 @@ from icdbench.runs.edits import checksum, is_as_written, set_aside
 from icdbench.runs.manifest import without_paths
 from icdbench.runs.places import DOCUMENTS, MANIFEST, ORIGINALS, SHAREABLE
 from icdbench.runs.records import FORMAT, Manifest
-from icdbench.runs.rows import COLUMNS, to_csv
+from icdbench.runs.rows import COLUMNS, has_file, join_blocks, to_csv
 from icdbench.runs.shared_summary import shareable_summary
 from icdbench.runs.truth import read_truth
 from icdbench.runs.withholding import rare_labels, shareable_manifest, shareable_rows
@@ -34,7 +34,7 @@ class Contents:
         Its `checksums` are of the files that are known to be ours.
     summary : dict
     rows : dict of pandas.DataFrame
-        "results" and "intervals", as text.
+        "results", "intervals" and "seeds", as text.
     """
 
     manifest: Manifest
@@ -45,13 +45,15 @@ class Contents:
 def read_originals(folder: Path, manifest: Manifest) -> Contents | None:
     """The contents that `save` stored in `folder`; None unless they are the `manifest`'s."""
     stored = {}
-    for name in (ORIGINAL_SUMMARY, *ORIGINAL_ROWS.values()):
+    tables = {table: name for table, name in ORIGINAL_ROWS.items() if has_file(table, manifest)}
+    for name in (ORIGINAL_SUMMARY, *tables.values()):
         if not (folder / name).is_file():
             return None
         stored[name] = (folder / name).read_bytes()
         if checksum(stored[name]) != manifest.checksums.get(name):
             return None
-    rows = {table: pd.read_parquet(BytesIO(stored[name])) for table, name in ORIGINAL_ROWS.items()}
+    rows = {table: join_blocks(table, {}, manifest) for table in COLUMNS}
+    rows |= {table: pd.read_parquet(BytesIO(stored[name])) for table, name in tables.items()}
     return Contents(manifest, json.loads(stored[ORIGINAL_SUMMARY]), rows)
 
 
@@ -76,6 +78,8 @@ def save(folder: Path, contents: Contents, results_changed: bool) -> None:
     whole = {SHAREABLE["summary"]: files[ORIGINAL_SUMMARY]}
     files[SHAREABLE["summary"]] = _as_json(shareable_summary(summary, manifest, rare))
     for table, rows in contents.rows.items():
+        if not has_file(table, manifest):
+            continue
         name, shareable = SHAREABLE[table], shareable_rows(rows, rare)
         files[ORIGINAL_ROWS[table]] = rows.to_parquet(index=False)
         whole[name] = to_csv(rows)
@@ -122,6 +126,9 @@ def write_with_manifests(
     for name, content in stale.items():
         with atomic(folder / name) as partial:
             partial.write_bytes(content)
+    for name in (SHAREABLE["seeds"], f"private/{SHAREABLE['seeds']}", ORIGINAL_ROWS["seeds"]):
+        if name not in files and is_as_written(folder / name, whole.checksums.get(name)):
+            (folder / name).unlink()
 
 
 def _with_checksums(manifest: Manifest, files: dict[str, bytes]) -> bytes:

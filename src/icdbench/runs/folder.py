@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from icdbench.errors import InputError
+from icdbench.evaluation.answer_key import Outcome
 from icdbench.files import PARTIAL, RUNS, atomic, read_json, write_json
 from icdbench.registry import KINDS
 from icdbench.runs.contents import Contents, save, write_with_manifests
@@ -19,7 +20,7 @@ from icdbench.runs.manifest import differences, has_manifest, read_manifest
 from icdbench.runs.opening import examine, warn_of_damage
 from icdbench.runs.places import DOCUMENTS, MANIFEST, has_private
 from icdbench.runs.places import locked as locked
-from icdbench.runs.records import CellRecord, Manifest, Scores
+from icdbench.runs.records import Cell, CellRecord, Manifest, Scores
 from icdbench.runs.rescoring import format_1_cells, rescore
 from icdbench.runs.rows import COLUMNS, as_block, join_blocks, split_blocks
 from icdbench.runs.run import Run
@@ -39,15 +40,27 @@ class CellResult:
     ----------
     record : CellRecord
     scores : dict of Scores
-        By split.
-    results, intervals : list of tuple
+        By split, for the first seed.
+    results, intervals, seeds : list of tuple
         Its rows of those files, without the columns that name the run and the cell.
+    further_scores : list of dict
+        Those of the other seeds.
     """
 
     record: CellRecord
     scores: dict[str, Scores] = field(default_factory=dict)
     results: list[tuple[Any, ...]] = field(default_factory=list)
     intervals: list[tuple[Any, ...]] = field(default_factory=list)
+    seeds: list[tuple[Any, ...]] = field(default_factory=list)
+    further_scores: list[dict[str, Scores]] = field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls, record: CellRecord, fits: dict[int, dict[str, Scores]], outcome: Outcome
+    ) -> "CellResult":
+        """From a cell's `record`, its `fits` by seed, and their `outcome`."""
+        first, *further = fits.values()
+        return cls(record, first, outcome.results, outcome.intervals, outcome.seeds, further)
 
 
 def default_folder(manifest: Manifest) -> Path:
@@ -109,10 +122,15 @@ def _is_ours(path: Path) -> bool:
 def _require_same_run(folder: Path, manifest: Manifest) -> None:
     stored = read_manifest(folder)
     changed = differences(stored, manifest)
-    if changed == ["evaluation.thresholds"]:
+    thresholds = stored.suite.evaluation.thresholds
+    options = {
+        "evaluation.thresholds": f"--set evaluation.thresholds={thresholds}",
+        "seeds": f"--seeds {stored.suite.seeds}",
+    }
+    if len(changed) == 1 and changed[0] in options:
         raise InputError(
-            f"{folder} holds a run that differs in evaluation.thresholds. Choose another --out, or "
-            f"join that run with --set evaluation.thresholds={stored.suite.evaluation.thresholds}."
+            f"{folder} holds a run that differs in {changed[0]}. Choose another --out, or "
+            f"join that run with {options[changed[0]]}."
         )
     if changed:
         raise InputError(
@@ -190,6 +208,21 @@ def write_cells(folder: Path, manifest: Manifest, entries: list[CellResult]) -> 
     found = examine(folder)
     warn_of_damage(found)
     return _add_cells(folder, found.contents, manifest, entries)
+
+
+def remove_cell(folder: Path, cell: Cell) -> None:
+    """Delete a `cell`, with its rows and scores, from the run `folder`. The caller has the lock."""
+    found = examine(folder)
+    warn_of_damage(found)
+    contents = found.contents
+    kept = [record for record in contents.manifest.cells if record.cell != cell]
+    manifest = contents.manifest.model_copy(update={"cells": kept})
+    rows = {
+        table: join_blocks(table, split_blocks(table, stored), manifest)
+        for table, stored in contents.rows.items()
+    }
+    save(folder, Contents(manifest, contents.summary, rows), results_changed=True)
+    remove_other_scores(folder, manifest)
 
 
 def write_detail(folder: Path, name: str, value: Any) -> None:
@@ -276,7 +309,11 @@ def _add_cells(
     )
 
     earlier = _scored_alike(folder, earlier, entries)
-    scores = {entry.record.key: entry.scores for entry in entries if entry.scores}
+    scores: dict[str, dict[str, Scores]] = {}
+    for entry in entries:
+        if entry.scores:
+            fits = [entry.scores, *entry.further_scores]
+            scores.update(zip(entry.record.score_files, fits, strict=True))
     for key, splits in scores.items():
         write_scores(folder, key, splits)
     rows = {}
@@ -287,7 +324,7 @@ def _add_cells(
         rows[table] = join_blocks(table, blocks, manifest)
     save(folder, Contents(manifest, earlier.summary, rows), results_changed=True)
 
-    remove_other_scores(folder, {record.key for record in records.values()})
+    remove_other_scores(folder, manifest)
     for path in folder.rglob(f"{PARTIAL}*"):
         if path.is_file():
             path.unlink()

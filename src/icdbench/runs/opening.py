@@ -12,7 +12,7 @@ from icdbench.runs.manifest import read_manifest
 from icdbench.runs.places import ORIGINALS, SHAREABLE, locked
 from icdbench.runs.records import FORMAT, Manifest
 from icdbench.runs.recovery import Recovery, recover
-from icdbench.runs.rows import from_csv, split_blocks, with_numbers
+from icdbench.runs.rows import from_csv, has_file, join_blocks, split_blocks, with_numbers
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ def warn_of_damage(found: Recovery) -> None:
 
 
 def read_shared(folder: Path, manifest: Manifest, part: str) -> Any:
-    """The "summary", or the "results" or "intervals" as text, of a copy without private/.
+    """The "summary", or a table's rows as text, of a copy without private/.
 
     Raises
     ------
@@ -93,6 +93,8 @@ def read_shared(folder: Path, manifest: Manifest, part: str) -> Any:
         If the file is not as it was written.
     """
     name = SHAREABLE[part]
+    if not has_file(part, manifest):
+        return join_blocks(part, {}, manifest)
     try:
         content = (folder / name).read_bytes()
         # Git may have changed the line ends of a shared copy.
@@ -111,7 +113,8 @@ def _rows(table: str, content: bytes, manifest: Manifest) -> Any:
     """Format 1 has no checksums, but a file that lacks its last line or a model is plainly cut."""
     rows = from_csv(table, content, guard=manifest.format > 1)
     with_numbers(rows)
-    finished = {record.cell for record in manifest.cells if not record.error}
+    records = [record for record in manifest.cells if record.seeds or table != "seeds"]
+    finished = {record.cell for record in records if not record.error}
     if not content.endswith(b"\n") or not finished <= split_blocks(table, rows).keys():
         raise ValueError("cut short")
     return rows

@@ -10,7 +10,12 @@ from icdbench.files import private_dir
 
 # Relative to the run folder.
 MANIFEST = "manifest.json"
-SHAREABLE = {"results": "results.csv", "intervals": "intervals.csv", "summary": "summary.json"}
+SHAREABLE = {
+    "results": "results.csv",
+    "intervals": "intervals.csv",
+    "seeds": "seeds.csv",  # only where a model has several
+    "summary": "summary.json",
+}
 ORIGINALS = "private/originals"  # what those files are written from
 EDITED = "private/edited"  # files that were changed by hand, and then had to make way
 DOCUMENTS = "private/documents.parquet"

@@ -28,6 +28,7 @@ RESULT_COLUMNS = [
     "value",
 ]
 INTERVAL_COLUMNS = [*CELL_COLUMNS, "split", "label", "metric", "value", "low", "high", "draws"]
+SEED_COLUMNS = [*CELL_COLUMNS, "seed", "split", "label", "metric", "value"]
 
 # The aggregation and embedding of a model that was trained elsewhere.
 OUTSIDE = "outside"
@@ -51,15 +52,21 @@ class CellRecord(BaseModel):
 
     cell: Cell
     key: str = ""  # names the scores file; cells that are one computation share it
+    seeds: dict[int, str] = {}  # for a model with several: the name of each one's scores file
     error: str | None = None
     blind: bool = False  # the classifier ignores the text
     titles: dict[str, str] = {}  # by kind
     parameters: dict[str, dict[str, Any]] = {}  # by kind, defaults included
     chosen: dict[str, dict[str, Any]] = {}  # by split: the searched settings' values
-    thresholds: dict[str, float] = {}  # by split; empty where the model's own decisions stand
+    thresholds: dict[str, float] = {}  # the first seed's, by split; none if its decisions stand
     called: str = ""  # how the classifier was called
     definitions: dict[str, str] = {}  # by "kind.name": what the name stood for; empty if unknown
     packages: dict[str, str] = {}  # the versions that it was computed with
+
+    @property
+    def score_files(self) -> list[str]:
+        """The name of the scores file of each seed, the first one first."""
+        return list(self.seeds.values()) or [self.key]
 
 
 class DataRecord(BaseModel):
@@ -105,6 +112,11 @@ class Manifest(BaseModel):
         lists = {f"{kind}s" for kind in KINDS}
         presentation = {"title", "reference", "claims", "artefacts"}
         suite = self.suite.model_dump(mode="json", exclude=lists | presentation)
+        # Left out at their defaults, so that a run with one seed keeps the name of its folder.
+        if self.suite.seeds == 1:
+            del suite["seeds"]
+        if self.suite.model_seeds[0] == self.suite.seed:
+            del suite["model_seed"]
         for kind in KINDS:
             suite[kind] = {
                 name: table.arguments

@@ -19,7 +19,7 @@ from icdbench.runs.answer_key import ScoringRules
 from icdbench.runs.contents import ORIGINAL_SUMMARY, Contents
 from icdbench.runs.edits import checksum
 from icdbench.runs.places import DOCUMENTS, MANIFEST, SHAREABLE
-from icdbench.runs.records import Cell, Manifest, Scores
+from icdbench.runs.records import Cell, Manifest
 from icdbench.runs.rescoring import is_format_1
 from icdbench.runs.rows import (
     COLUMNS,
@@ -27,12 +27,13 @@ from icdbench.runs.rows import (
     TOLERANCE,
     as_block,
     from_csv,
+    has_file,
     join_blocks,
     split_blocks,
     to_csv,
     with_numbers,
 )
-from icdbench.runs.score_files import read_scores
+from icdbench.runs.score_files import read_fits
 from icdbench.runs.truth import read_truth
 
 _KEYS = ["split", "label", "metric"]
@@ -80,17 +81,19 @@ def recover(folder: Path, manifest: Manifest, summary: dict[str, Any] | None = N
     }
     blocks, lost_rows = _blocks(folder, manifest, keys, files)
     rows = {table: join_blocks(table, blocks[table], manifest) for table in COLUMNS}
-    damaged += [SHAREABLE[table] for table in COLUMNS if not files[table].holds(rows[table])]
+    tables = [table for table in COLUMNS if has_file(table, manifest)]
+    damaged += [SHAREABLE[table] for table in tables if not files[table].holds(rows[table])]
 
     if manifest.format == 1:
-        intact = [name for name in (MANIFEST, *SHAREABLE.values()) if name not in damaged]
+        names = [MANIFEST, *(SHAREABLE[part] for part in [*tables, "summary"])]
+        intact = [name for name in names if name not in damaged]
         checksums = {name: checksum((folder / name).read_bytes()) for name in intact}
         manifest = manifest.model_copy(update={"checksums": checksums})
     return Recovery(Contents(manifest, summary, rows), damaged, lost + lost_rows)
 
 
 class _File:
-    """What can still be read of results.csv or intervals.csv."""
+    """What can still be read of the file of a table."""
 
     def __init__(self, folder: Path, table: str, manifest: Manifest) -> None:
         self.guard = manifest.format > 1
@@ -129,14 +132,15 @@ def _blocks(
         cell, key = record.cell, keys[record.cell.cohort]
         results = files["results"].blocks.get(cell, as_block("results", []))
         intervals = files["intervals"].blocks.get(cell, as_block("intervals", []))
+        seeds = files["seeds"].blocks.get(cell, as_block("seeds", []))
+        listing = _listing(manifest, results, intervals)
         try:
-            splits = read_scores(folder, record.key)
+            # With no draws, this is quick.
+            values = key.outcome_over_seeds(read_fits(folder, record), 0, suite.seed, listing)
         except InputError:
             if results.empty or intervals.empty:
                 lost.append(f"the rows of {cell.name}")
         else:
-            listing = _listing(manifest, results, intervals)
-            values = key.outcome(splits, 0, suite.seed, listing)  # with no draws, this is quick
             checked = _results(
                 results, as_block("results", values.results), suite.evaluation.resamples
             )
@@ -146,8 +150,12 @@ def _blocks(
             if not _agree(intervals, as_block("intervals", values.intervals)) or _rounded(
                 intervals
             ):
-                intervals = _intervals(key, splits, manifest, listing)
+                fits = read_fits(folder, record)
+                drawn = key.outcome_over_seeds(fits, suite.stats.draws, suite.seed, listing)
+                intervals = as_block("intervals", drawn.intervals)
+            seeds = as_block("seeds", values.seeds)
         blocks["results"][cell], blocks["intervals"][cell] = results, intervals
+        blocks["seeds"][cell] = seeds
     return blocks, list(dict.fromkeys(lost))
 
 
@@ -155,13 +163,6 @@ def _listing(manifest: Manifest, results: pd.DataFrame, intervals: pd.DataFrame)
     """A model of format 1 keeps its rows until another model joins its run."""
     metrics = set(results["metric"]) | set(intervals["metric"])
     return Listing.of_format_1() if manifest.format == 1 or is_format_1(metrics) else None
-
-
-def _intervals(
-    key: AnswerKey, splits: dict[str, Scores], manifest: Manifest, listing: Listing | None
-) -> pd.DataFrame:
-    outcome = key.outcome(splits, manifest.suite.stats.draws, manifest.suite.seed, listing)
-    return as_block("intervals", outcome.intervals)
 
 
 def _results(stored: pd.DataFrame, fresh: pd.DataFrame, resamples: int) -> pd.DataFrame:
@@ -199,7 +200,7 @@ def _stored_summary(folder: Path, manifest: Manifest, truth: Any) -> dict[str, A
 
 
 def _labels(folder: Path, files: dict[str, _File], count: int) -> list[str]:
-    """Both tables begin with a row for each label. A spreadsheet would have turned 038 into 38."""
+    """Each table begins with a row for each label. A spreadsheet would have turned 038 into 38."""
     for file in files.values():
         first = file.rows.head(count)
         as_we_wrote = file.content.startswith(to_csv(file.rows, file.guard))

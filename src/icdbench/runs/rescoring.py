@@ -14,7 +14,7 @@ from icdbench.runs.contents import Contents
 from icdbench.runs.places import DOCUMENTS
 from icdbench.runs.records import Cell
 from icdbench.runs.rows import COLUMNS, as_block, join_blocks, split_blocks
-from icdbench.runs.score_files import read_scores
+from icdbench.runs.score_files import read_fits
 from icdbench.runs.truth import read_truth
 
 
@@ -56,11 +56,12 @@ def rescore(
         if cell not in cells:
             continue
         with suppress(InputError):
-            splits = read_scores(folder, record.key)
+            fits = read_fits(folder, record)
             key = ScoringRules.of(suite, cell.cohort).answer_key(documents, truth, labels)
-            outcome = key.outcome(splits, suite.stats.draws, suite.seed, listing)
+            outcome = key.outcome_over_seeds(fits, suite.stats.draws, suite.seed, listing)
             kept = blocks["results"][cell].query("variant != '' or resample != ''")
             blocks["results"][cell] = pd.concat([as_block("results", outcome.results), kept])
             blocks["intervals"][cell] = as_block("intervals", outcome.intervals)
+            blocks["seeds"][cell] = as_block("seeds", outcome.seeds)
     rows = {table: join_blocks(table, blocks[table], manifest) for table in COLUMNS}
     return replace(contents, rows=rows)

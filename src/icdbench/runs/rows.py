@@ -1,4 +1,4 @@
-"""The rows of results.csv and intervals.csv.
+"""The rows of results.csv, intervals.csv and seeds.csv.
 
 They are held as text, so that a number is rounded once and is the same wherever it is read from.
 """
@@ -15,12 +15,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from icdbench.runs.apostrophes import guarded, unguarded
-from icdbench.runs.records import CELL_COLUMNS, INTERVAL_COLUMNS, RESULT_COLUMNS, Cell, Manifest
+from icdbench.runs.records import (
+    CELL_COLUMNS,
+    INTERVAL_COLUMNS,
+    RESULT_COLUMNS,
+    SEED_COLUMNS,
+    Cell,
+    Manifest,
+)
 
 DIGITS = 12
 # Far above the digits that are stored, far below any that a table prints.
 TOLERANCE = 1e-9
-COLUMNS = {"results": RESULT_COLUMNS, "intervals": INTERVAL_COLUMNS}
+COLUMNS = {"results": RESULT_COLUMNS, "intervals": INTERVAL_COLUMNS, "seeds": SEED_COLUMNS}
 NUMBERS = ["value", "low", "high", "draws"]
 # The columns that say whose rows these are. A cell's block has the others.
 _NAMING = ["dataset", "protocol", *CELL_COLUMNS]
@@ -28,7 +35,7 @@ _USERS_TEXT = ["aggregation", "embedding", "classifier", "variant", "label"]
 
 
 def as_block(table: str, rows: Sequence[tuple[Any, ...]]) -> pd.DataFrame:
-    """One cell's `rows` of `table` ("results" or "intervals"), as text."""
+    """One cell's `rows` of `table` (a key of `COLUMNS`), as text."""
     columns = {}
     for place, name in enumerate(_block_columns(table)):
         values = [row[place] for row in rows]
@@ -56,6 +63,11 @@ def join_blocks(
     )
     naming = naming.astype("str").iloc[owner].reset_index(drop=True)
     return pd.concat([naming, rows], axis=1)[COLUMNS[table]]
+
+
+def has_file(table: str, manifest: Manifest) -> bool:
+    """Whether the run of a `manifest` has a file for `table`."""
+    return table != "seeds" or any(record.seeds for record in manifest.cells if not record.error)
 
 
 def with_numbers(rows: pd.DataFrame) -> pd.DataFrame:

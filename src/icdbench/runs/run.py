@@ -32,7 +32,7 @@ from icdbench.runs.records import (
 )
 from icdbench.runs.recovery import Recovery
 from icdbench.runs.rows import with_numbers
-from icdbench.runs.score_files import read_scores
+from icdbench.runs.score_files import read_scored_rows, read_scores
 from icdbench.runs.truth import read_truth
 from icdbench.runs.withholding import RareLabels, rare_labels
 
@@ -199,7 +199,8 @@ class Run:
         """The whole cohort's distinct models on the headline split, best first.
 
         The columns are ``rank``, ``name`` (as `scores` and ``compare`` take it), ``title``, the
-        suite's metric, ``low`` and ``high`` (its 95% interval), and every other metric.
+        suite's metric, ``low`` and ``high`` (its 95% interval), and every other metric. With
+        several seeds, values are means over them.
         """
         cells, lead = self.ranked(), self.suite.stats.metric
         rows = self.intervals
@@ -262,6 +263,15 @@ class Run:
     def intervals(self) -> pd.DataFrame:
         """The rows of intervals.csv: bootstrap intervals. Split "cv" is the mean over the folds."""
         return with_numbers(self._part("intervals"))
+
+    @cached_property
+    def seed_results(self) -> pd.DataFrame:
+        """The rows of seeds.csv: each seed's value, for the models that have several seeds."""
+        return with_numbers(self._part("seeds")).astype({"seed": int})
+
+    def seeds(self, model: str | Cell) -> list[int]:
+        """The seeds of a `model`, named as for `cell`. There is one if it was fitted once."""
+        return list(self.records[self.cell(model)].seeds) or self.suite.model_seeds[:1]
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -330,7 +340,9 @@ class Run:
         rules = ScoringRules.of(run.suite, cohort or run.cohorts[-1])
         return rules.answer_key(run.documents, run.sparse_truth, run.labels)
 
-    def scores(self, model: str | Cell, split: str | None = None) -> dict[str, Scores]:
+    def scores(
+        self, model: str | Cell, split: str | None = None, seed: int | None = None
+    ) -> dict[str, Scores]:
         """A model's output, by the name of each split that it scored.
 
         Parameters
@@ -339,6 +351,8 @@ class Run:
             See `cell`.
         split : str, optional
             Only this one: "fold-1"..., "validation", "test", "transfer", or "cv" for every fold.
+        seed : int, optional
+            One of the model's `seeds`; by default, the first.
 
         Returns
         -------
@@ -348,16 +362,25 @@ class Run:
         Raises
         ------
         InputError
-            For an unknown model, or a split that it did not score.
+            For an unknown model or seed, or a split that it did not score.
         """
-        return read_scores(self.path, self.records[self.cell(model)].key, split)
+        seeds, files = self.seeds(model), self.records[self.cell(model)].score_files
+        if seed is not None and seed not in seeds:
+            raise InputError(f"This model has no seed {seed!r}. Its seeds are {seeds}.")
+        return read_scores(self.path, files[0 if seed is None else seeds.index(seed)], split)
 
-    def score_table(self, model: str | Cell, split: str | None = None) -> pd.DataFrame:
+    def scored_rows(self, model: str | Cell) -> dict[str, np.ndarray]:
+        """The ``rows`` of each split of a `model`'s `scores`, without reading the scores."""
+        return read_scored_rows(self.path, self.records[self.cell(model)].score_files[0])
+
+    def score_table(
+        self, model: str | Cell, split: str | None = None, seed: int | None = None
+    ) -> pd.DataFrame:
         """A model's scores as one table, with a row for each document that it scored.
 
         Parameters
         ----------
-        model, split
+        model, split, seed
             As for `scores`.
 
         Returns
@@ -367,7 +390,7 @@ class Run:
             label. The index is the row of `documents` and `truth`.
         """
         tables = []
-        for name, scored in self.scores(model, split).items():
+        for name, scored in self.scores(model, split, seed).items():
             ids = self.documents[IDS].iloc[scored.rows].assign(split=name)
             scores = pd.DataFrame(scored.scores, index=ids.index, columns=self.whole.labels)
             tables.append(pd.concat([ids, scores], axis=1))

@@ -35,6 +35,10 @@ class SharedRun(Run):
         return shareable_rows(self.whole.intervals, self.rare)
 
     @cached_property
+    def seed_results(self) -> pd.DataFrame:
+        return shareable_rows(self.whole.seed_results, self.rare)
+
+    @cached_property
     def summary(self) -> dict[str, Any]:
         return shareable_summary(self.whole.summary, self.manifest, self.rare)
 

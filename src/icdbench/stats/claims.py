@@ -11,7 +11,7 @@ from icdbench.runs.run import Run
 from icdbench.stats.comparison import Comparison, format_p
 from icdbench.stats.differences import Difference
 from icdbench.stats.holm import holm
-from icdbench.stats.question import Question, ask
+from icdbench.stats.question import Answer, Question, ask, difference_of
 from icdbench.suites.schema import Claim, Selector
 
 Outcome = Literal["supported", "not distinguishable", "contradicted", "not tested"]
@@ -69,7 +69,7 @@ def _judge(question: Question, claim: Claim) -> Verdict:
     family = f"the claim's {len(tested)} comparisons" if len(tested) > 1 else "one comparison"
     adjusted = holm([difference.p for difference in tested.values()])
     comparisons = [
-        Comparison.of(question, a, b, difference, p, family)
+        Comparison.of(Answer(question, a), Answer(question, b), difference, p, family)
         for ((a, b), difference), p in zip(tested.items(), adjusted, strict=True)
     ]
     if claim.relation == "equivalent":
@@ -146,7 +146,10 @@ def _select(question: Question, selector: Selector) -> list[Cell]:
 
 
 def _test(question: Question, pairs: list[Pair]) -> dict[Pair, Difference]:
-    tested = {(a, b): question.difference(a, b, len(pairs)) for a, b in pairs}
+    tested = {
+        (a, b): difference_of(Answer(question, a), Answer(question, b), len(pairs))
+        for a, b in pairs
+    }
     defined = {pair: difference for pair, difference in tested.items() if not isnan(difference.p)}
     if not defined:
         raise _NotTested(f"Too few documents or folds have a value of {question.metric.title}.")

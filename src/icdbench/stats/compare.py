@@ -15,9 +15,12 @@ from icdbench.errors import InputError
 from icdbench.evaluation.catalogue import ALL
 from icdbench.runs.records import CV, Cell, belongs
 from icdbench.runs.run import Run
+from icdbench.stats.best import could_be_best
 from icdbench.stats.comparison import Comparison
+from icdbench.stats.differences import Difference
+from icdbench.stats.entrants import Entrant
 from icdbench.stats.holm import holm
-from icdbench.stats.question import Question, ask
+from icdbench.stats.question import Answer, Question, ask, difference_of
 
 
 def compare(
@@ -66,16 +69,39 @@ def compare(
 
 @dataclass(frozen=True)
 class Standings:
-    """The leader, and its comparison with each other model that could be tested."""
+    """Which of a run's models could be the best.
 
-    best: Cell | None
+    Attributes
+    ----------
+    ranked : list of Cell
+        The distinct models that have a value, best first.
+    comparisons : dict
+        The leader's `Comparison` with each other model that could be tested.
+    description : str
+        A sentence on the test.
+    """
+
+    ranked: list[Cell]
     comparisons: dict[Cell, Comparison]
     description: str
 
+    @property
+    def best(self) -> Cell | None:
+        return self.ranked[0] if self.ranked else None
+
+    @property
+    def members(self) -> list[Cell]:
+        """The models that could be the best, the leader first."""
+        return [cell for cell in self.ranked if not self.worse(cell)]
+
+    @property
+    def runner_up(self) -> Comparison | None:
+        """The leader against the second."""
+        return self.comparisons.get(self.ranked[1]) if len(self.ranked) > 1 else None
+
     def worse(self, cell: Cell) -> bool:
         """Whether the leader is significantly better than this cell."""
-        comparison = self.comparisons.get(cell)
-        return comparison is not None and comparison.significant and comparison.favours_a
+        return cell in self.comparisons and self.comparisons[cell].significant
 
 
 def against_best(
@@ -85,28 +111,23 @@ def against_best(
     split: str | None = None,
     cells: list[Cell] | None = None,
 ) -> Standings:
-    """Compare the best of `cells` (by default, the whole cohort's) with each of the others.
+    """The model confidence set of `cells` of one cohort, by default all of the whole cohort's.
 
     The other parameters are those of `compare`.
     """
     question = ask(run, metric, label, split)
-    members = _scored(question, run.models if cells is None else cells)
-    if not members:
-        return Standings(None, {}, "No test was possible.")
-    best = run.ranked(members, question.split, question.metric_name, label)[0]
-    family = _family(question, members)
-    rivals = {run.computation(cell): family.compare(best, cell) for cell in members if cell != best}
-    comparisons = {}
-    for cell in run.cells:  # repeats of one model share its comparison
-        comparison = rivals.get(run.computation(cell))
-        if comparison:
-            comparisons[cell] = comparison
-    if not comparisons:
-        return Standings(best, {}, "No test was possible.")
-    tests = " or ".join(dict.fromkeys(found.test for found in comparisons.values()))
-    alpha = run.suite.stats.alpha
-    description = f"{tests[0].upper()}{tests[1:]}, Holm-adjusted p < {alpha:g} over {family.name}."
-    return Standings(best, comparisons, description)
+    return _standings(question, tuple(run.models if cells is None else cells))
+
+
+@lru_cache(maxsize=32)
+def _standings(question: Question, cells: tuple[Cell, ...]) -> Standings:
+    run = question.run
+    wanted = {run.computation(cell) for cell in cells}
+    repeats = [cell for cell in run.cells if run.computation(cell) in wanted and cell not in cells]
+    entrants = [Entrant(run, cell) for cell in [*cells, *repeats]]
+    found = could_be_best(entrants, question.metric_name, question.label, question.split)
+    comparisons = {entrant.cell: comparison for entrant, comparison in found.comparisons.items()}
+    return Standings([entrant.cell for entrant in found.ranked], comparisons, found.description)
 
 
 class _AllPairs:
@@ -116,19 +137,23 @@ class _AllPairs:
         self.question = question
         pairs = list(combinations(cells, 2))
         self.size = len(pairs)
-        adjusted = holm([question.difference(a, b, self.size).p for a, b in pairs])
+        adjusted = holm([self._difference(a, b).p for a, b in pairs])
         self.adjusted = dict(zip(map(self._key, pairs), adjusted, strict=True))
         tested = int(np.count_nonzero(~np.isnan(adjusted)))
         pairs_of = f"all {tested:,}" if tested == self.size else f"the {tested:,} testable"
         self.name = f"{pairs_of} pairs of {len(cells)} models" if tested > 1 else "one comparison"
 
     def compare(self, a: Cell, b: Cell) -> Comparison | None:
-        tested = self.question.difference(a, b, self.size)
+        tested = self._difference(a, b)
         if isnan(tested.p):
             return None
         # Only a model paired with itself is outside the family.
         adjusted = self.adjusted.get(self._key((a, b)), 1.0)
-        return Comparison.of(self.question, a, b, tested, adjusted, self.name)
+        answers = Answer(self.question, a), Answer(self.question, b)
+        return Comparison.of(*answers, tested, adjusted, self.name)
+
+    def _difference(self, a: Cell, b: Cell) -> Difference:
+        return difference_of(Answer(self.question, a), Answer(self.question, b), self.size)
 
     def _key(self, pair: tuple[Cell, Cell]) -> frozenset[tuple[str, str, str]]:
         return frozenset(self.question.run.computation(cell) for cell in pair)
@@ -139,11 +164,9 @@ _family = lru_cache(maxsize=32)(_AllPairs)
 
 def _scored(question: Question, cells: list[Cell]) -> tuple[Cell, ...]:
     """The distinct cells for which the metric has a value."""
-    values = question.values
-    defined = (cell for cell in cells if cell in values and not np.isnan(values[cell]).all())
-    return tuple(question.run.without_repeats(defined))
+    return tuple(question.run.without_repeats(filter(question.has_value, cells)))
 
 
 def _splits(run: Run, cell: Cell) -> list[str]:
-    scored = run.scores(cell) if cell in run.cells else {}
+    scored = run.scored_rows(cell) if cell in run.cells else {}
     return sorted({CV if belongs(name, CV) else name for name in scored})

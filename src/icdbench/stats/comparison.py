@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from icdbench.evaluation.bootstrap import LEVEL
 from icdbench.evaluation.catalogue import ALL, METRICS
 from icdbench.runs.records import CV, Cell
-from icdbench.stats.cells import titles
 from icdbench.stats.differences import Difference
-from icdbench.stats.question import Question
+from icdbench.stats.entrants import titles
+from icdbench.stats.question import Answer
+
+HOLM = "Holm-adjusted"
 
 
 def format_p(p: float) -> str:
@@ -28,11 +30,11 @@ class Comparison:
     test : str
         The name of the test.
     value_a, value_b : float
-        The metric on the documents, or folds, that both scored.
+        The metric on the documents, or folds, that both scored; with seeds, its mean over them.
     difference, low, high : float
         ``value_a - value_b`` and its 95% interval, which is not adjusted for the family.
     p, adjusted_p : float
-        Two-sided; and after Holm's adjustment over `family`.
+        Two-sided; and after the `adjustment` over `family`.
     alpha : float
         The level that `adjusted_p` is judged at.
     caveat : str
@@ -57,18 +59,25 @@ class Comparison:
     family: str
     alpha: float
     caveat: str
+    adjustment: str = HOLM
 
     @classmethod
     def of(
-        cls, question: Question, a: Cell, b: Cell, tested: Difference, adjusted: float, family: str
+        cls,
+        a: Answer,
+        b: Answer,
+        tested: Difference,
+        adjusted: float,
+        family: str,
+        adjustment: str = HOLM,
     ) -> "Comparison":
-        run = question.run
-        title_a, title_b = titles(run, [a, b])
+        question, run = a.question, a.question.run
+        title_a, title_b = titles([a.entrant, b.entrant])
         low, high = tested.interval()
         caveat = "Quick run" if run.suite.quick else ""
         return cls(
-            a=a,
-            b=b,
+            a=a.cell,
+            b=b.cell,
             title_a=title_a,
             title_b=title_b,
             metric=question.metric_name,
@@ -85,6 +94,7 @@ class Comparison:
             family=family,
             alpha=run.suite.stats.alpha,
             caveat="Synthetic data" if run.manifest.synthetic else caveat,
+            adjustment=adjustment,
         )
 
     @property
@@ -121,7 +131,8 @@ class Comparison:
         return (
             f"{place}{caveat}, {self.title_a} {finding} {self.title_b} in {measure} "
             f"({self.value_a:.4f} against {self.value_b:.4f}; {self.estimate}; {self.test}, "
-            f"{format_p(self.p)}; Holm-adjusted {format_p(self.adjusted_p)} over {self.family})."
+            f"{format_p(self.p)}; {self.adjustment} {format_p(self.adjusted_p)} "
+            f"over {self.family})."
         )
 
     @property

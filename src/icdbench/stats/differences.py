@@ -1,8 +1,10 @@
 """A difference with its sampling error, from which every p-value and interval follows."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, isnan, nan
+from math import inf, isnan, nan, sqrt
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -93,11 +95,51 @@ class BootstrapDifference(Difference):
         return float(np.quantile(self.sizes, LEVEL, method="weibull"))
 
 
-def corrected_t(a: np.ndarray, b: np.ndarray, test_to_train: float) -> StudentDifference:
+class Variance(NamedTuple):
+    """A part of a difference's variance.
+
+    Attributes
+    ----------
+    size : float
+    doubt : float
+        Its term in Satterthwaite's formula: the square of the estimate behind it, over that
+        estimate's degrees of freedom. It is 0 for a part that is as good as known.
+    """
+
+    size: float
+    doubt: float = 0.0
+
+
+def from_variances(test: str, a: float, b: float, parts: Sequence[Variance]) -> StudentDifference:
+    """The `test` of `a` less `b`, whose error is the sum of independent `parts`."""
+    total, doubt = sum(part.size for part in parts), sum(part.doubt for part in parts)
+    return StudentDifference(test, a, b, sqrt(total), total**2 / doubt if doubt > 0 else inf)
+
+
+def of_draws(a: Resampled, b: Resampled) -> Variance:
+    """The variance of `a` less `b` over draws of the patients."""
+    errors = _errors(a, b)
+    return Variance(float(errors.var(ddof=1)) if len(errors) > 1 else nan)
+
+
+def of_seeds(*estimates: Resampled) -> list[Variance]:
+    """What the seeds of some `estimates` add to the variance over draws of the patients."""
+    lucks = [estimate.seed_luck for estimate in estimates if estimate.seed_luck]
+    return [Variance(luck.beyond_draws, luck.variance**2 / luck.freedom) for luck in lucks]
+
+
+def _errors(a: Resampled, b: Resampled) -> np.ndarray:
+    return Resampled(a.value - b.value, a.draws - b.draws).errors()
+
+
+def corrected_t(
+    a: np.ndarray, b: np.ndarray, test_to_train: float, seeds: Sequence[np.ndarray] = ()
+) -> StudentDifference:
     """Nadeau and Bengio's corrected resampled t-test, on the folds where both values are defined.
 
     Folds share training data, so their differences vary less than independent ones would. The
-    ratio of test to training size is added to the 1 / folds of the ordinary paired test.
+    ratio of test to training size is added to the 1 / folds of the ordinary paired test. `seeds`
+    has each seed's mean over the folds, for each of the two models that has several.
     """
     test = "corrected resampled t-test"
     defined = ~np.isnan(a - b)
@@ -105,17 +147,44 @@ def corrected_t(a: np.ndarray, b: np.ndarray, test_to_train: float) -> StudentDi
     if folds < 2:
         return StudentDifference(test, nan, nan, nan)
     error = np.sqrt(np.var(a - b, ddof=1) * (1 / folds + test_to_train))
-    return StudentDifference(test, float(a.mean()), float(b.mean()), float(error), folds - 1)
+    if not seeds:
+        return StudentDifference(test, float(a.mean()), float(b.mean()), float(error), folds - 1)
+    parts = [Variance(error**2, error**4 / (folds - 1))]
+    for values in seeds:
+        variance = values.var(ddof=1) / len(values)
+        parts.append(Variance(variance, variance**2 / (len(values) - 1)))
+    return from_variances(f"{test} over folds and seeds", float(a.mean()), float(b.mean()), parts)
 
 
 def paired_bootstrap(a: Resampled, b: Resampled, normal_tails: bool = False) -> Difference:
     """Compare two estimates made with the same draws.
 
-    With `normal_tails`, the draws give only the standard error, so p has no floor.
+    With `normal_tails`, the draws give only the standard error, so p has no floor. With seeds, that
+    is always so, and the tails are Student's.
     """
-    test = "paired bootstrap over patients"
-    errors = Resampled(a.value - b.value, a.draws - b.draws).errors()
-    if normal_tails:
-        error = float(errors.std(ddof=1)) if len(errors) > 1 else nan
-        return StudentDifference(f"{test}, normal tails", a.value, b.value, error)
-    return BootstrapDifference(test, a.value, b.value, np.abs(errors))
+    test, seeds = "paired bootstrap over patients", of_seeds(a, b)
+    if seeds or normal_tails:
+        test += " and seeds" if seeds else ", normal tails"
+        return from_variances(test, a.value, b.value, [of_draws(a, b), *seeds])
+    return BootstrapDifference(test, a.value, b.value, np.abs(_errors(a, b)))
+
+
+def corrected_bootstrap(
+    a: Resampled, b: Resampled, fold_differences: np.ndarray
+) -> StudentDifference:
+    """Compare two means over the same folds, with far more degrees of freedom than folds give.
+
+    The variance is that of draws within the folds, and whatever more the `fold_differences` show,
+    which comes from the fits. Nadeau and Bengio's factor then allows for the shared training data.
+    """
+    seeds = of_seeds(a, b)
+    test = "corrected bootstrap over patients" + (", folds and seeds" if seeds else " and folds")
+    differences = fold_differences[~np.isnan(fold_differences)]
+    folds = len(differences)
+    if folds < 2:
+        return StudentDifference(test, nan, nan, nan)
+    factor = 1 + folds / (len(fold_differences) - 1)
+    patients = factor * of_draws(a, b).size
+    fits = max(factor * float(differences.var(ddof=1)) / folds - patients, 0)
+    parts = [Variance(patients), Variance(fits, fits**2 / (folds - 1)), *seeds]
+    return from_variances(test, a.value, b.value, parts)

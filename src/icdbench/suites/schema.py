@@ -12,6 +12,8 @@ from icdbench.registry import Kind, registered
 from icdbench.settings import Settings
 from icdbench.text.settings import TextSettings
 
+MAX_SEEDS = 100
+
 Names = Annotated[list[str], Field(min_length=1)]
 
 
@@ -100,7 +102,9 @@ class Suite(Settings):
     dataset: str
     transfer_dataset: str | None = None
     protocol: Literal["published", "strict"] = "strict"
-    seed: int = Field(0, ge=0)
+    seed: int = Field(0, ge=0)  # of the splits, the resamples and the merging of notes
+    model_seed: int | None = Field(None, ge=0)  # of the first fit; by default, `seed`
+    seeds: int = Field(1, ge=1, le=MAX_SEEDS)  # fits of each model
     quick: bool = False
 
     aggregations: Names = Field(default_factory=lambda: ["naive"])
@@ -150,6 +154,12 @@ class Suite(Settings):
             for classifier, on in paired.items()
             if embedding in (on or self.embeddings)
         ]
+
+    @property
+    def model_seeds(self) -> list[int]:
+        """The seeds that the models are fitted with."""
+        first = self.seed if self.model_seed is None else self.model_seed
+        return list(range(first, first + self.seeds))
 
     @property
     def empty_column(self) -> bool:

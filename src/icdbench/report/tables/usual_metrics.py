@@ -5,8 +5,8 @@ from functools import partial
 from icdbench.evaluation.catalogue import MACRO_METRICS
 from icdbench.report import grid
 from icdbench.report.artefacts import Column, Entry, Row, Table
-from icdbench.report.lookup import cells_of, estimate, estimates_of, evaluations
-from icdbench.report.numbers import with_interval
+from icdbench.report.lookup import cells_of, estimate, estimates_of, evaluations, seed_sd, seeded
+from icdbench.report.numbers import over_interval, with_interval, with_sd
 from icdbench.report.wording import (
     heading,
     merging_note,
@@ -35,8 +35,12 @@ def build(run: Run, aggregation: str | None = None) -> Table:
         by_embedding = grid.by_embedding(run, cells)
         blocks = [(title, run.headline_split, block) for title, block in by_embedding.items()]
 
+    shown = [cell for *_, block in blocks for cell in block]
+    with_bounds = over_interval if seeded(run, shown) else with_interval
+
     def entry(split: str, cell: Cell, metric: str) -> Entry:
-        return with_interval(*estimate(run, cell, metric, split=split))
+        found = with_bounds(*estimate(run, cell, metric, split=split))
+        return with_sd(found, seed_sd(run, cell, metric, split=split))
 
     rows: list[Row] = [
         [title, *row]
@@ -50,13 +54,13 @@ def build(run: Run, aggregation: str | None = None) -> Table:
     several = len(blocks) > 1
     if not several:
         columns, rows = columns[1:], [row[1:] for row in rows]
-    shown = [cell for *_, block in blocks for cell in block]
     where = "" if several and aggregation is None else f" {scored_on(run)}"
     caption = sentences(
         merging_note(run, aggregation or ""),
-        f"Metrics{where}, with 95% intervals from a bootstrap over {resampled(run)}.",
+        f"Metrics{where}, with 95% intervals from a bootstrap over {resampled(run)}"
+        + (" and seeds." if seeded(run, shown) else "."),
         "Bold: the best of a block." if several else "Bold: the best.",
-        grid.legend(run, shown, _METRICS),
+        grid.legend(run, shown, _METRICS, with_sd=True),
     )
     title = "The usual metrics" + (f", {aggregation} aggregation" if aggregation else "")
     data = estimates_of(run, shown, _METRICS, [split for _, split, _ in blocks])

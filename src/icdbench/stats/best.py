@@ -1,0 +1,125 @@
+"""Which of some models could be the best."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from math import ceil, isnan
+
+from icdbench.evaluation.catalogue import ALL
+from icdbench.runs.records import CV
+from icdbench.runs.rows import DIGITS
+from icdbench.stats.comparison import Comparison
+from icdbench.stats.confidence_set import confidence_set
+from icdbench.stats.differences import Difference, corrected_bootstrap, paired_bootstrap
+from icdbench.stats.entrants import Entrant, require_paired
+from icdbench.stats.question import Answer, answer_of, drawing_for
+
+ADJUSTMENT = "model confidence set"
+
+
+@dataclass(frozen=True)
+class BestSet:
+    """The leader of some models, and those that are not significantly worse.
+
+    Attributes
+    ----------
+    ranked : list of Entrant
+        The distinct models that have a value, best first.
+    comparisons : dict
+        The leader's `Comparison` with each other model that could be tested.
+    description : str
+        A sentence on the test.
+    """
+
+    ranked: list[Entrant]
+    comparisons: dict[Entrant, Comparison] = field(default_factory=dict)
+    description: str = "No test was possible."
+
+    @property
+    def best(self) -> Entrant | None:
+        return self.ranked[0] if self.ranked else None
+
+    @property
+    def members(self) -> list[Entrant]:
+        """The models that could be the best."""
+        return [entrant for entrant in self.ranked if not self.worse(entrant)]
+
+    def worse(self, entrant: Entrant) -> bool:
+        """Whether an `entrant` is significantly worse than the best."""
+        return entrant in self.comparisons and self.comparisons[entrant].significant
+
+
+def could_be_best(
+    entrants: Sequence[Entrant], metric: str | None, label: str = ALL, split: str | None = None
+) -> BestSet:
+    """Find the model confidence set, which allows for the leader being known only afterwards.
+
+    Parameters
+    ----------
+    entrants : sequence of Entrant
+        Models that were scored on the same documents.
+    metric : str or None
+        None stands for the metric of the first model's suite.
+    label : str
+        A label's name, for a per-label metric.
+    split : str, optional
+        By default, the headline split.
+
+    Raises
+    ------
+    InputError
+        If they were not scored on the same documents.
+    """
+    answers: dict[Entrant, Answer] = {}
+    first: dict[tuple[str, str, str], Entrant] = {}
+    for entrant in entrants:
+        answer = answer_of(entrant, metric or entrants[0].run.suite.stats.metric, label, split)
+        if answer.question.has_value(entrant.cell):
+            answers[entrant] = answer
+            first.setdefault(entrant.computation, entrant)
+    require_paired(list(answers), split)
+    distinct = list(first.values())
+    if len(distinct) < 2:
+        return BestSet(distinct)
+
+    order, against_leader = _test([answers[entrant] for entrant in distinct])
+    ranked = [distinct[place] for place in order]
+    by_computation = dict(zip((e.computation for e in ranked[1:]), against_leader, strict=True))
+    comparisons = {}
+    for entrant in answers:  # repeats of one model share its comparison
+        comparison = by_computation.get(entrant.computation)
+        if comparison and not isnan(comparison.p):
+            comparisons[entrant] = comparison
+    if not comparisons:
+        return BestSet(ranked)
+    # The longest name is that of a test with seeds, if there is one.
+    shown = max(comparisons.values(), key=lambda comparison: len(comparison.test))
+    level = f"{100 * (1 - shown.alpha):g}%"
+    description = f"Test: the {level} {ADJUSTMENT} of {shown.family}, by a {shown.test}."
+    return BestSet(ranked, comparisons, description)
+
+
+def _test(answers: list[Answer]) -> tuple[list[int], list[Comparison]]:
+    """The places of the `answers`, best first, and the leader's comparison with each other one."""
+    question, drawing = answers[0].question, drawing_for(answers)
+    # The smallest p is 1 / (draws + 1).
+    needed = ceil(2 / question.run.suite.stats.alpha)
+    drawing = drawing._replace(draws=max(drawing.draws, needed))
+    estimates = [answer.question.estimate(answer.own_side, drawing) for answer in answers]
+    sign = -1 if question.metric.higher_is_better else 1
+    order = sorted(range(len(answers)), key=lambda i: sign * round(estimates[i].value, DIGITS))
+    answers, estimates = [answers[i] for i in order], [estimates[i] for i in order]
+
+    differences: dict[tuple[int, int], Difference] = {}
+    for i, j in combinations(range(len(answers)), 2):
+        if question.split == CV and not drawing.pooled:
+            by_fold = answers[i].values - answers[j].values
+            differences[i, j] = corrected_bootstrap(estimates[i], estimates[j], by_fold)
+        else:
+            differences[i, j] = paired_bootstrap(estimates[i], estimates[j], normal_tails=True)
+    adjusted = confidence_set(estimates, differences, drawing.seed)
+    family = f"{len(answers):,} models"
+    return order, [
+        Comparison.of(answers[0], answers[j], differences[0, j], adjusted[j], family, ADJUSTMENT)
+        for j in range(1, len(answers))
+    ]
