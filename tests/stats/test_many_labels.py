@@ -65,7 +65,9 @@ def test_a_metric_that_the_files_lack_is_read_from_the_scores(make_run, monkeypa
     run = make_run(SKILLS, design)
     expected = compare(run, *run.cells, "map")
     outcome = AnswerKey.outcome_over_seeds
-    monkeypatch.setattr(AnswerKey, "outcome_over_seeds", lambda *given: outcome(*given, Listing.of_format_1()))
+    monkeypatch.setattr(
+        AnswerKey, "outcome_over_seeds", lambda *given: outcome(*given, Listing.of_format_1())
+    )
     earlier = make_run(SKILLS, design)
     assert earlier.main_results("map").empty
     found = compare(earlier, *earlier.cells, "map")

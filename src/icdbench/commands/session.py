@@ -26,7 +26,7 @@ from icdbench.files import numbered
 from icdbench.methods.loading import MethodLoader
 from icdbench.pipeline.feature_plan import PlanInputs
 from icdbench.pipeline.suite_methods import check_methods, possible_members
-from icdbench.report.catalogue import check_kind
+from icdbench.report.checking import check_artefacts
 from icdbench.runs.folder import default_folder, holds_other_task
 from icdbench.runs.records import Manifest
 from icdbench.suites.schema import Suite
@@ -196,8 +196,7 @@ def start_session(
     )
     resolved, loader = resolve_suite(suite, places, options)
     if with_models:
-        for artefact in resolved.artefacts.values():
-            check_kind(artefact.kind)
+        check_artefacts(resolved)
         resolved = check_methods(resolved, loader)
     jobs, scheduler = options.get("jobs"), options.get("scheduler")
     with open_session(resolved, loader, places, open_cache(places), jobs, scheduler) as session:
