@@ -19,3 +19,13 @@ def run2019(tmp_path_factory):
 @pytest.fixture(scope="session")
 def run2021(tmp_path_factory):
     return runs.paper2021_run(tmp_path_factory.mktemp("paper2021"))
+
+
+@pytest.fixture(scope="session")
+def report2019(run2019):
+    return render(run2019).parent
+
+
+@pytest.fixture(scope="session")
+def report2021(run2021):
+    return render(run2021).parent
