@@ -106,7 +106,9 @@ def test_only_a_full_run_on_mimic_is_called_a_replication(run2019):
 
 
 def test_published_values_are_the_papers(run2019, run2021):
-    table, model = builder("replication")(run2019), "Term weighting + LR as OvR (fuzzy)"
+    full = edited(run2019, {"quick": False}, synthetic=False)
+    full.summary["funnel"][1]["notes"] = 223_556
+    table, model = builder("replication")(full), "Term weighting + LR as OvR (fuzzy)"
     theirs, ours, difference = (row[2] for row in table.rows if row[0] == model)
     assert theirs.text == "0.8239"
     assert difference.value == pytest.approx(ours.value - 0.8239, abs=1.1e-4)

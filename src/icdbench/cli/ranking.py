@@ -7,7 +7,7 @@ from icdbench.datasets.demographics import SMALLEST_COUNT
 from icdbench.evaluation.catalogue import MACRO_METRICS, METRICS
 from icdbench.registry import FLOOR
 from icdbench.report.headline import full_code_metrics, is_full_code
-from icdbench.report.lookup import estimate
+from icdbench.report.lookup import estimate, evaluations
 from icdbench.report.methods import coverage_note
 from icdbench.report.numbers import decimal, with_interval
 from icdbench.runs.places import has_private
@@ -23,6 +23,7 @@ def print_ranking(run: Run) -> None:
     lead = run.suite.stats.metric
     metrics = full_code_metrics(run) if is_full_code(run) else [lead, *MACRO_METRICS]
     others = [] if is_full_code(run) else [metric for metric in MACRO_METRICS if metric != lead]
+    splits = [split for cohort, split in evaluations(run) if cohort == run.cohorts[-1]]
     table, cells = [], []
     for row in run.leaderboard.to_dict("records"):
         if row["rank"] <= SHOWN or run.cell(row["name"]).classifier == FLOOR:
@@ -43,6 +44,8 @@ def print_ranking(run: Run) -> None:
     print_table(["#", "Model", METRICS[lead].title, "95% interval", *titles], table, text_columns=2)
     if is_full_code(run):
         _print_metrics(run, cells, metrics)
+    for split in splits[1:]:
+        _print_further_split(run, cells, split)
     coverage = coverage_note(run, list(dict.fromkeys(metrics)))
     if coverage:
         print(fill(coverage, WIDTH), end="\n\n")
@@ -56,6 +59,20 @@ def print_ranking(run: Run) -> None:
     page = run.path / "report" / "index.html"
     if page.exists():
         print(f"Report:  {page}")
+
+
+def _print_further_split(run: Run, cells: list[Cell], split: str) -> None:
+    """The same models on the transfer data, or on a test set beside the folds."""
+    lead = run.suite.stats.metric
+    others = [metric for metric in MACRO_METRICS if metric != lead]
+    rows = []
+    for cell in cells:
+        value, low, high = (decimal(x, 4) for x in estimate(run, cell, lead, split=split))
+        values = [decimal(estimate(run, cell, metric, split=split).value, 4) for metric in others]
+        rows.append([run.title(cell), value, f"{low} to {high}", *values])
+    where = "On the transfer data" if split == "transfer" else f"On the {split} set"
+    titles = [METRICS[metric].title for metric in others]
+    print_table([where, METRICS[lead].title, "95% interval", *titles], rows)
 
 
 def _print_metrics(run: Run, cells: list[Cell], metrics: list[str]) -> None:

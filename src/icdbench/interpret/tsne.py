@@ -4,9 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
 from sklearn.manifold import TSNE
+
+from icdbench.codes.groups import group_of
+from icdbench.codes.labels import grouped
+from icdbench.codes.spelling import codes_of_labels
 
 _COMPONENTS = 50
 _PERPLEXITY = 30
@@ -19,7 +24,12 @@ _FEWEST_POINTS = 10  # for a region's prevalence to mean something; fewer on a s
 
 
 def embed_points(
-    X: Any, truth: np.ndarray, labels: Sequence[str], seed: int, limit: int = 10_000
+    X: Any,
+    truth: np.ndarray,
+    labels: Sequence[str],
+    seed: int,
+    limit: int = 10_000,
+    several_codes: np.ndarray | None = None,
 ) -> dict[str, Any]:
     """Place documents on a plane with t-SNE, after a truncated SVD.
 
@@ -35,18 +45,22 @@ def embed_points(
         Seeds the sample, the SVD and t-SNE.
     limit : int
         Above this many documents, a random sample is mapped.
+    several_codes : bool array of shape (n,), optional
+        Which documents have more than one code of the labels' chapter.
 
     Returns
     -------
     dict
         ``x``, ``y`` and ``rows`` (of ``X``) per point; ``positive``, each label's points; and up
         to two ``regions``, each with its ``box``, ``points`` and ``prevalence`` per label.
+        ``svd`` is the number of dimensions after the SVD, or None if there were few enough. With
+        ``several_codes``, the map and each region have the share of such points under that name.
     """
     n = X.shape[0]
     rows = np.sort(np.random.default_rng(seed).choice(n, min(n, limit), replace=False))
     points = _project(X[rows], seed).astype(np.float64).round(3)
     positive = np.asarray(truth[rows], dtype=bool)
-    return {
+    found: dict[str, Any] = {
         "x": points[:, 0].tolist(),
         "y": points[:, 1].tolist(),
         "rows": rows.tolist(),
@@ -54,13 +68,57 @@ def embed_points(
             label: np.flatnonzero(positive[:, j]).tolist() for j, label in enumerate(labels)
         },
         "regions": richest_regions(points, positive, labels),
+        "svd": _svd_dimensions(len(rows), X.shape[1]),
     }
+    if several_codes is not None:
+        found["several_codes"] = float(several_codes[rows].mean())
+        for region in found["regions"]:
+            inside = _inside(points, np.array(region["box"]))
+            region["several_codes"] = float(several_codes[rows][inside].mean())
+    return found
+
+
+def has_several_codes(
+    codes: pd.DataFrame, rows: np.ndarray, labels: Sequence[str]
+) -> np.ndarray | None:
+    """Which documents have more than one code in the labels' chapter, whether a label or not.
+
+    Parameters
+    ----------
+    codes : DataFrame
+        Columns ``document``, ``code`` and ``version``, as in a cohort.
+    rows : array of int
+        The documents.
+    labels : sequence of str
+
+    Returns
+    -------
+    bool array, or None
+        None unless the labels are diagnoses of one ICD chapter.
+    """
+    groups = {
+        group_of(code.code, code.version) if code and not code.procedure else None
+        for code in codes_of_labels(labels)
+    }
+    if len(groups) > 1 or not all(groups) or not codes["version"].any():
+        return None
+    found = grouped(codes[codes["document"].isin(rows)])
+    counts = found["document"][found["name"].isin(groups)].value_counts()
+    return np.asarray(counts.reindex(rows, fill_value=0) > 1)
+
+
+def _svd_dimensions(points: int, features: int) -> int | None:
+    return min(_COMPONENTS, points) if points > 1 and features > _COMPONENTS else None
+
+
+def _inside(points: np.ndarray, box: np.ndarray) -> np.ndarray:
+    return np.asarray(((points >= box[:2]) & (points <= box[2:])).all(axis=1))
 
 
 def _project(X: Any, seed: int) -> np.ndarray:
-    n, features = X.shape
-    if n > 1 and features > _COMPONENTS:
-        X = TruncatedSVD(min(_COMPONENTS, n), random_state=seed).fit_transform(X)
+    n, dimensions = X.shape[0], _svd_dimensions(*X.shape)
+    if dimensions:
+        X = TruncatedSVD(dimensions, random_state=seed).fit_transform(X)
     dense = X.toarray() if sparse.issparse(X) else np.asarray(X)
     if n < 2 or np.allclose(dense, dense[0]):
         return np.zeros((n, 2))  # t-SNE divides by the spread
@@ -108,7 +166,7 @@ def richest_regions(
         if richness[i, j] <= 1e-9:
             break
         box = np.array([xs[i], ys[j], xs[i + _REGION_CELLS], ys[j + _REGION_CELLS]])
-        inside = ((points >= box[:2]) & (points <= box[2:])).all(axis=1)
+        inside = _inside(points, box)
         regions.append(
             {
                 "box": box.tolist(),

@@ -16,7 +16,7 @@ def build(run: Run) -> Figure:
     if not found:
         raise Missing(
             "No topic model tried several numbers of topics. "
-            "Ask for that with --set embedding.lda.topics=coherence."
+            "The suite paper2019-topics does, as does --set embedding.lda.topics=coherence."
         )
     shown = found[: len(DASHES)]
     # These are embeddings, so they take none of the models' colours.

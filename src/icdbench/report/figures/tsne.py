@@ -52,11 +52,15 @@ def build(run: Run) -> Figure:
     whose = f" of {split_title(run, run.cohorts[0], 'test')}" if len(run.cohorts) > 1 else ""
     fold = " in the first fold" if run.headline_split == CV else ""
     embedding = run.suite.component("embedding", run.suite.interpret.embedding).title
+    svd = f", reduced to {found['svd']} dimensions by SVD" if found.get("svd") else ""
     caption = sentences(
-        f"A: {plural(points.shape[1], 'training document')}{whose}{fold} under {embedding}, with "
-        "each label's positives in red and their number in the heading. B: prevalence on the whole "
-        "map and in the boxed regions. The regions are those richest in labels, so their "
+        f"A: {plural(points.shape[1], 'training document')}{whose}{fold} under {embedding}{svd}, "
+        "with each label's positives in red and their number in the heading. B: prevalence on the "
+        "whole map and in the boxed regions. The regions are those richest in labels, so their "
         "prevalence is high by selection.",
+        "The last bars count every code of the labels' ICD chapter, not only the labels."
+        if "several_codes" in found
+        else "",
         labels_note(run, len(labels)),
     )
     return Figure("t-SNE map of the training documents", caption, figure, private=True)
@@ -78,13 +82,18 @@ def _prevalences(axes: Axes, run: Run, found: dict[str, Any], labels: list[str])
     for number, region in enumerate(found["regions"], start=1):
         name = f"Region {number} ({plural(region['points'], 'document')})"
         series[name] = [region["prevalence"][label] for label in labels]
+    names = [label_name(run, label) for label in labels]
+    if "several_codes" in found:
+        names.append("> 1 code")
+        for shares, part in zip(series.values(), [found, *found["regions"]], strict=True):
+            shares.append(part["several_codes"])
     fills: list[dict[str, Any]] = [{"fc": PALE}, {"fc": SLATE}, {"fc": "white", "hatch": "/////"}]
-    places = np.arange(len(labels))
+    places = np.arange(len(names))
     for i, (name, shares) in enumerate(series.items()):
         x = places + 0.26 * (i - (len(series) - 1) / 2)
         axes.bar(x, 100 * np.array(shares), 0.24, label=name, ec=SLATE, lw=0.5, **fills[i])
-    room = (PAGE - 0.8) / len(labels)
-    axes.set_xticks(places, [fit(label_name(run, label), room, SMALL_TYPE) for label in labels])
+    room = (PAGE - 0.8) / len(names)
+    axes.set_xticks(places, [fit(name, room, SMALL_TYPE) for name in names])
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axes.set(title="B", ylabel="Prevalence (%)", xlim=(-0.5, len(labels) - 0.5), ylim=(0, None))
+    axes.set(title="B", ylabel="Prevalence (%)", xlim=(-0.5, len(names) - 0.5), ylim=(0, None))
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0, borderpad=0.2)

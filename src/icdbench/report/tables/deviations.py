@@ -79,15 +79,26 @@ def _points(run: Run, method: dict[str, Any]) -> Iterator[Deviation]:
             continue
         prefix = f"{point['about']}." if "about" in point else ""
         expected = {prefix + key: value for key, value in point.get("expects", {}).items()}
+        search = _search(run, prefix + point["searched"], shown) if "searched" in point else ""
+        if search:
+            del expected[prefix + point["searched"]]
         changed = [
             f"{key} is {json.dumps(shown.get(key))}, not {json.dumps(value)}"
             for key, value in expected.items()
             if settings.get(key) != value
         ]
         if changed:
-            yield topic, "Change", point["paper"], f"{'; '.join(changed)}."
+            yield topic, "Change", point["paper"], sentences(f"{'; '.join(changed)}.", search)
         elif "reading" in point:
-            yield topic, "Reading", point["paper"], point["reading"]
+            yield topic, "Reading", point["paper"], sentences(point["reading"], search)
+
+
+def _search(run: Run, key: str, settings: dict[str, Any]) -> str:
+    """How the run repeats the paper's search for a setting; empty if it does not."""
+    if key in run.suite.search.grid:
+        tried = listed([str(value) for value in run.suite.search.grid[key]])
+        return f"The search is repeated, on training documents only, over {tried}."
+    return "The search by coherence is repeated." if settings.get(key) == "coherence" else ""
 
 
 def _remarks(run: Run) -> Iterator[Deviation]:

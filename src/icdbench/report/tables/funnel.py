@@ -40,7 +40,7 @@ def build(run: Run, published: bool = False) -> Table:
         row: Row = [step["data"], step["description"]] if blocks else [step["description"]]
         rows.append(row + [count(step[name]) for name in numbers])
     comparison = (
-        "The paper does not fix the order of its filters, so the counts may differ."
+        "The counts may differ from the published ones."
         if on_papers_data(run)
         else "The published counts are of other data, and are not comparable."
     )
@@ -50,7 +50,7 @@ def build(run: Run, published: bool = False) -> Table:
         f"A dash hides counts that would show a filter removing under {SMALLEST_COUNT} patients."
         if hidden
         else "",
-        comparison if theirs else "",
+        sentences(comparison, paper(run).get("funnel_note", "")) if theirs else "",
     )
     columns = [Column("Data"), *columns] if blocks else columns
     return Table("Funnel", caption, columns, rows, data, blocks=blocks)

@@ -4,13 +4,7 @@ import pandas as pd
 
 from icdbench.codes.groups import GROUPS
 from icdbench.report.artefacts import Column, Row, Table
-from icdbench.report.label_choice import (
-    descriptions,
-    has_titles,
-    listed_labels,
-    listing_note,
-    short_title,
-)
+from icdbench.report.label_choice import descriptions, listed_labels, listing_note, short_title
 from icdbench.report.numbers import count, percent
 from icdbench.report.wording import listed, plural, sentences
 from icdbench.runs.run import Run
@@ -21,7 +15,7 @@ def build(run: Run) -> Table:
     data = pd.DataFrame({"label": list(positives), "documents": list(positives.values())})
     data["prevalence"] = data.documents / total
     grouped = run.suite.labels.scheme == "groups"
-    titled = not grouped and has_titles(run)
+    titled = not grouped and bool(descriptions(run)["title"].any())
     if titled:
         data = data.join(descriptions(run)[["title", "chapter"]], on="label")
     rows: list[Row] = []
