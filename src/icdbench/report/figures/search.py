@@ -29,8 +29,9 @@ def build(run: Run) -> Figure:
     leaders = [run.ranked(lines)[0] for lines in profiles.values()]
     cells = in_suite_order(run, list(dict.fromkeys(leaders + searched))[: len(PALETTE)])
 
-    columns = min(len(profiles), 2)
+    columns = 2 if len(profiles) == 4 else min(len(profiles), 3)
     rows, width = ceil(len(profiles) / columns), COLUMN if columns == 1 else PAGE
+    room = 2.7 if columns < 3 else 1.7  # inches along a panel's axis
     legend = Legend([*Legend.of_models(run, cells, width).entries, ("Chosen", CHOSEN)], width)
     figure = plain(width, 2 * rows + legend.height)
     legend.draw(figure)
@@ -42,8 +43,8 @@ def build(run: Run) -> Figure:
             places = [x for x, value in enumerate(values) if str(value) in picks]
             axes.plot(places, [lines[cell][x] for x in places], **CHOSEN)
         ticks = range(0, len(values), ceil(len(values) / _MOST_TICKS))
-        axes.set_xticks(ticks, [fit(str(values[x]), 2.7 / len(ticks), SMALL_TYPE) for x in ticks])
-        axes.set(xlabel=fit(setting, 2.7), ylabel=heading(run.suite.search.metric))
+        axes.set_xticks(ticks, [fit(str(values[x]), room / len(ticks), SMALL_TYPE) for x in ticks])
+        axes.set(xlabel=fit(setting, room), ylabel=heading(run.suite.search.metric))
         axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.set_xlim(-0.4, len(values) - 0.6)
         axes.margins(y=0.1)
