@@ -1,28 +1,20 @@
 """Only what a reviewer changed counts, whichever sheet it comes back in."""
 
+import json
 import shutil
 
 import pandas as pd
 import pytest
 
-import icdbench
 from icdbench import review
+from tests.audit.worklists import fill, offer
 from tests.runs.conftest import unpack
-
-
-def fill(source, target=None, **verdicts):
-    """Type into rows, named r0, r1..., and save the sheet as `target`."""
-    rows = pd.read_csv(source, dtype=str, keep_default_na=False)
-    for row, verdict in verdicts.items():
-        rows.loc[int(row[1:]), "verdict"] = verdict
-    rows.to_csv(target or source, index=False)
-    return target or source
 
 
 def held(folder):
     """The run's verdicts on the first three rows of its first sheet."""
     rows = pd.read_csv(folder / "private" / "review.csv", dtype=str)[:3]
-    verdicts = icdbench.load(folder).detail("verdicts")
+    verdicts = json.loads((folder / "private/details/verdicts.json").read_bytes())
     return [
         verdicts.get(row.document_id, {}).get(row.code.lstrip("'")) for row in rows.itertuples()
     ]
@@ -33,9 +25,9 @@ def run(request, tmp_path):
     """A run whose review.csv was handed in with T and F, and whose review-2.csv is prefilled so."""
     if request.param == "0.1.0":
         return unpack("format-1-restricted.zip", tmp_path) / "audit"
-    folder = request.getfixturevalue("folder")
-    review(folder, fill(folder / "private" / "review.csv", r0="T", r1="F"))
-    assert request.getfixturevalue("run_audit")(folder, top=7).sheet.name == "review-2.csv"
+    folder = tmp_path / "run"
+    review(folder, fill(offer(folder), r0="T", r1="F"))
+    assert offer(folder, missing=7).name == "review-2.csv"
     return folder
 
 
@@ -92,11 +84,12 @@ def test_an_erased_verdict_stands_but_not_in_silence(run, caplog):
     assert "row 2: an erased verdict still stands" in caplog.text
 
 
-def test_verdicts_outlive_the_ledger(run_audit, folder):
-    review(folder, fill(folder / "private" / "review.csv", r2="T"))
-    (folder / "private" / "review.json").unlink()
-    review(folder, fill(run_audit(folder, top=1).sheet, r0="F"))
-    assert held(folder) == [False, None, True]
+@pytest.mark.parametrize("lost", ["review.json", "verdict-log.json", "details/verdicts.json"])
+def test_verdicts_outlive_the_loss_of_any_one_file(tmp_path, lost):
+    review(tmp_path, fill(offer(tmp_path), r2="T"))
+    (tmp_path / "private" / lost).unlink()
+    review(tmp_path, fill(offer(tmp_path, missing=1), r0="F"))
+    assert held(tmp_path) == [False, None, True]
 
 
 def test_the_old_page_saved_its_prefilled_verdicts_too(tmp_path):

@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
@@ -5,13 +7,19 @@ from scipy.stats import binomtest
 import icdbench
 from icdbench import review
 from icdbench.errors import InputError
+from tests.audit.worklists import fill, offer
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return offer(tmp_path / "run").parents[1]
 
 
 @pytest.fixture
 def sheet(folder):
     """Read as a spreadsheet would: the code 038 becomes 38, and the encounter 0001 becomes 1."""
     rows = pd.read_csv(folder / "private" / "review.csv").astype({"verdict": object})
-    rows.loc[:3, "verdict"] = ["T", " yes ", "FALSE", "1"]
+    rows.loc[:3, "verdict"] = ["T", " Accept ", "FALSE", "1"]
     rows.loc[rows["finding"].eq("unsupported").idxmax(), "verdict"] = "t"
     return rows
 
@@ -34,7 +42,8 @@ def test_verdicts_give_precision_however_they_were_saved(folder, sheet, tmp_path
     found = review(folder, tmp_path / name)
     assert found["missing"] == pytest.approx((3, 4, 0.75, *binomtest(3, 4).proportion_ci()))
     assert found["unsupported"][:2] == (1, 1)
-    assert icdbench.load(folder).detail("verdicts")["0001"]["274"] is True
+    stored = json.loads((folder / "private/details/verdicts.json").read_bytes())
+    assert stored["0001"]["274"] is True
 
 
 def test_a_sheet_in_another_encoding(folder, sheet, tmp_path):
@@ -58,13 +67,26 @@ def test_later_sheets_add_to_change_and_withdraw_verdicts(folder, sheet, tmp_pat
         (lambda rows: pd.concat([rows, rows[:1].assign(verdict="F")]), "two different verdicts"),
         (lambda rows: rows.assign(verdict=""), "no verdict"),
         (lambda rows: rows.drop(columns="item"), "item"),
+        (lambda rows: rows.assign(judged_at="01/02/2025"), "row 2, column 'judged_at'"),
     ],
 )
 def test_a_bad_sheet_is_refused_whole(folder, sheet, tmp_path, spoil, message):
     spoil(sheet).to_csv(tmp_path / "bad.csv", index=False)
+    good = fill(folder / "private" / "review.csv", r4="accept")
     with pytest.raises(InputError, match=message):
-        review(folder, tmp_path / "bad.csv")
-    assert icdbench.load(folder).detail("verdicts") is None
+        review(folder, [good, tmp_path / "bad.csv"])
+    assert review(folder).counts["not judged"] == len(sheet)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [("[1", "is damaged"), ('{"format": 2}', "later release")]
+)
+def test_a_log_that_cannot_be_read_is_never_written_over(folder, content, message):
+    log = folder / "private" / "verdict-log.json"
+    log.write_text(content)
+    with pytest.raises(InputError, match=message):
+        review(folder, fill(folder / "private" / "review.csv", r0="accept"))
+    assert log.read_text() == content
 
 
 def test_verdicts_fill_the_table_of_false_positives(tmp_path):

@@ -1,4 +1,4 @@
-"""Which of a sheet's verdicts the reviewer has changed.
+"""Which of a sheet's typed verdicts the reviewer has changed.
 
 A sheet is prefilled with the verdicts of its day, and may be handed in many times. What still
 stands in it as it was then must not undo a correction that was made since, in another sheet.
@@ -10,9 +10,6 @@ import pandas as pd
 
 from icdbench.audit.ledger import Ledger, Offer
 
-# The page saves only what was clicked, and marks each row with this and the time of the click.
-_CLICK = "click-"
-
 
 def earlier_text(ledger: Ledger, rows: pd.DataFrame, path: Path, whole_sheet: bool) -> pd.Series:
     """What each row's verdict was before the reviewer's latest work on this file.
@@ -22,39 +19,42 @@ def earlier_text(ledger: Ledger, rows: pd.DataFrame, path: Path, whole_sheet: bo
     ledger : Ledger
         The file is recorded in it as received.
     rows : pandas.DataFrame
-        The file's ``sheet`` (empty where it has none), ``item`` and ``verdict``, in lower case.
+        The file's ``sheet`` (empty where it has none), ``item`` and ``verdict``, in lower case;
+        its ``reviewer``, and ``signed``: whether that name is in the row itself.
     path : Path
         The file.
     whole_sheet : bool
         Whether it has a sheet's other columns, unlike a list of verdicts made by hand.
     """
     # A mark that is unknown, having been typed over, is as good as none.
-    is_marked = rows["sheet"].isin(ledger.offers) | rows["sheet"].str.startswith(_CLICK)
+    is_marked = rows["sheet"].isin(ledger.offers)
     rows = rows.assign(sheet=rows["sheet"].where(is_marked, ""))
     unmarked = rows["item"][~is_marked]
     likely = _likely_offers(ledger, set(unmarked), path, whole_sheet)
     likely_names = sorted({ledger.offers[mark].name for mark in likely})
     keys = rows["sheet"].replace("", "/".join(likely_names)) + " " + rows["item"]
+    own_keys = (keys + " " + rows["reviewer"].str.lower()).str.rstrip()
 
     place = str(path.resolve())
     same_file = ledger.received.pop(place, {})
     renamed: dict[str, str] = {}
-    anywhere: dict[str, str] = {}
     for other, verdicts in ledger.received.items():
-        anywhere |= verdicts
         if not Path(other).exists():
             renamed |= verdicts
-    ledger.received[place] = same_file | dict(zip(keys, rows["verdict"], strict=True))
+    ledger.received[place] = dict(same_file)
+    for each in (keys, own_keys):
+        ledger.received[place].update(zip(each, rows["verdict"], strict=True))
 
     earlier = []
-    for key, (mark, item, text) in zip(keys, rows.itertuples(index=False), strict=True):
+    cells = rows[["sheet", "item", "verdict", "signed"]].itertuples(index=False)
+    for key, own_key, (mark, item, text, signed) in zip(keys, own_keys, cells, strict=True):
         marks = [mark] if mark in ledger.offers else likely
         prefilled = [ledger.offers[each].verdicts.get(item, "").lower() for each in marks]
-        if key in same_file:
+        if own_key in same_file:
+            earlier.append(same_file[own_key])
+        elif key in same_file and not signed:  # a second reviewer went on where the first stopped
             earlier.append(same_file[key])
-        elif mark.startswith(_CLICK):
-            earlier.append(anywhere.get(key, ""))
-        elif text in prefilled or (marks and text == renamed.get(key)):
+        elif text in prefilled or (marks and text == renamed.get(own_key)):
             earlier.append(text)
         else:
             earlier.append(max(prefilled, default=""))

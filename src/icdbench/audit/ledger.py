@@ -1,25 +1,35 @@
-"""The record of the review sheets that a run has written, and of those that came back."""
+"""The record of the review sheets that were written in a folder, and of those that came back."""
 
 import re
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 
 from icdbench.errors import InputError
 from icdbench.files import read_json, write_json
-from icdbench.runs.run import Run
 
-VERDICTS = "verdicts"
-_FILE = "review.json"
+_FILE = "private/review.json"
 _RADIO_BUTTON = re.compile(r'<input type="radio" name="(k\w+)" value="(.)"( checked)?>')
+
+
+class Item(BaseModel):
+    """A row that was offered. Earlier releases recorded only its first three fields."""
+
+    document_id: str
+    code: str
+    finding: str
+    patient_id: str | None = None
+    encounter_id: str | None = None
+    title: str = ""
+    replaces: str = ""
+    browser_key: str = ""  # under which a browser keeps verdicts on it
 
 
 class Offer(BaseModel):
     """A sheet as it was written."""
 
     name: str  # of its files, without their endings
-    verdicts: dict[str, str]  # by item: "T" or "F" where it was prefilled, or else ""
+    verdicts: dict[str, str]  # by item: what it was prefilled with, or ""
     marked: bool = True  # False for a sheet of release 0.1.0, which has no `sheet` column
 
 
@@ -28,25 +38,31 @@ class Ledger(BaseModel):
 
     Attributes
     ----------
-    items : dict
-        The ``document_id``, ``code`` and ``finding`` that each item ever offered stands for.
+    items : dict of Item
+        Every row ever offered, by the key in its ``item`` column.
     sheets : dict
         By file name, the checksums of a sheet's ``items``, ``bytes`` and ``page`` as written.
     offers : dict of Offer
         By the mark in their ``sheet`` column.
     received : dict
-        By the path of each file handed in, the latest last: its verdicts by "mark item".
+        By the path of each file handed in, the latest last: its typed verdicts by "mark item",
+        and by "mark item reviewer" where they have a name.
     """
 
-    items: dict[str, dict[str, str]] = {}
+    items: dict[str, Item] = {}
     sheets: dict[str, dict[str, str]] = {}
     offers: dict[str, Offer] = {}
     received: dict[str, dict[str, str]] = {}
 
 
-def read_ledger(run: Run) -> Ledger:
-    """The `run`'s ledger; empty if it has written no sheet."""
-    path = run.private / _FILE
+def has_ledger(folder: Path) -> bool:
+    """Whether a sheet was written in `folder`."""
+    return (folder / _FILE).exists()
+
+
+def read_ledger(folder: Path) -> Ledger:
+    """The `folder`'s ledger; empty if no sheet was written there."""
+    path = folder / _FILE
     if not path.exists():
         return Ledger()
     try:
@@ -57,24 +73,13 @@ def read_ledger(run: Run) -> Ledger:
             "the sheets and the verdicts are kept."
         ) from None
     if not ledger.offers:
-        ledger.offers = _offers_of_pages(run.private, list(ledger.sheets))
+        ledger.offers = _offers_of_pages(path.parent, list(ledger.sheets))
     return ledger
 
 
-def write_ledger(run: Run, ledger: Ledger) -> None:
-    """Store the `run`'s `ledger`. The caller holds the lock."""
-    write_json(run.private / _FILE, ledger.model_dump())
-
-
-def read_verdicts(run: Run) -> dict[str, dict[str, Any]]:
-    """The `run`'s verdicts, by document id and code."""
-    try:
-        return dict(run.detail(VERDICTS) or {})
-    except ValueError:
-        raise InputError(
-            f"{run.private / 'details' / VERDICTS}.json is damaged. Restore it from a backup; or "
-            "rename it, and hand in each sheet again, oldest first."
-        ) from None
+def write_ledger(folder: Path, ledger: Ledger) -> None:
+    """Store the `folder`'s `ledger`. The caller holds the lock."""
+    write_json(folder / _FILE, ledger.model_dump())
 
 
 def _offers_of_pages(folder: Path, sheets: list[str]) -> dict[str, Offer]:

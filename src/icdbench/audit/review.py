@@ -1,138 +1,99 @@
-"""Reading a reviewer's verdicts back."""
+"""Adding files of verdicts to those that a folder holds."""
 
 import logging
-from collections import defaultdict
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import pandas as pd
 
-from icdbench.audit.changes import earlier_text
-from icdbench.audit.ledger import VERDICTS, Ledger, read_ledger, read_verdicts, write_ledger
-from icdbench.datasets.columns import ROW, Columns
-from icdbench.datasets.tables import Sheet, read_sheet
+from icdbench.audit.ledger import Ledger, read_ledger, write_ledger
+from icdbench.audit.outcomes import Review, summarise
+from icdbench.audit.sheet import write_conflicts
+from icdbench.audit.verdict_files import is_contradicted, verdicts_in
+from icdbench.audit.verdicts import Verdict, VerdictLog, as_time
+from icdbench.datasets.tables import Sheet
 from icdbench.errors import InputError
-from icdbench.runs.folder import locked, write_detail
-from icdbench.runs.run import Run
-from icdbench.stats.proportions import binomial_interval
+from icdbench.runs.places import DOCUMENTS, locked
 
 log = logging.getLogger(__name__)
 
-_MOST_ROWS_NAMED = 8
-_MEANINGS: dict[str, bool | None] = {
-    **dict.fromkeys(["t", "true", "y", "yes", "1"], True),
-    **dict.fromkeys(["f", "false", "n", "no", "0"], False),
-    "?": None,
-}
+
+def take_in_verdicts(folder: Path, files: list[Sheet], reviewer: str, settle: str) -> Review:
+    """Store the verdicts of every file, or else of none, and say what all so far come to.
+
+    Parameters
+    ----------
+    folder : Path
+        Where the sheet was written.
+    files : list of Sheet
+    reviewer : str
+        Of the rows that name none.
+    settle : str
+        The reviewer whose verdicts stand in conflicts, or "".
+    """
+    with locked(folder):
+        ledger, held = read_ledger(folder), VerdictLog(folder)
+        _add_missing_ids(folder, ledger)
+        if held.is_new:
+            ledger.received.clear()  # any earlier verdicts were lost, so every sheet is new again
+        now = as_time(pd.Timestamp.now("UTC"))
+        if files:
+            _add(_brought(files, ledger, held, reviewer), ledger, held, now)
+        if settle and not held.settle(settle, now):
+            log.warning("Nothing was settled: '%s' has no verdict that another disputes.", settle)
+        if files or settle:
+            held.save()
+        review = summarise(ledger, held)
+        review.conflicts_file = write_conflicts(folder, review.conflicts, ledger)
+        write_ledger(folder, ledger)
+    return review
 
 
-class Precision(NamedTuple):
-    """The share of judged rows that were right, with its exact 95% interval."""
-
-    right: int
-    judged: int
-    value: float
-    low: float
-    high: float
-
-
-def take_in_verdicts(run: Run, sheet: Path, encoding: str) -> dict[str, Precision]:
-    """Add the verdicts in the file `sheet` to `run`, and give each finding's precision."""
-    if not read_ledger(run).items:
-        raise InputError(f"{run.path} has no rows to review. Give the run that wrote the sheet.")
-    columns = Columns.named(["item", "verdict"], ["sheet", "rank"])
-    given = read_sheet(sheet, columns, encoding, encoding_option="--encoding ")
-    with locked(run.path):
-        ledger, verdicts = read_ledger(run), read_verdicts(run)
-        if run.detail(VERDICTS) is None:
-            ledger.received.clear()  # the verdicts were lost, so every sheet is new again
-        for item, verdict in _changed_verdicts(given, ledger, verdicts).items():
-            meaning = ledger.items[item]
-            of_document = verdicts.setdefault(meaning["document_id"], {})
-            of_document[meaning["code"]] = verdict
-            if verdict is None:
-                del of_document[meaning["code"]]
-        write_detail(run.path, VERDICTS, {key: codes for key, codes in verdicts.items() if codes})
-        write_ledger(run, ledger)
-        if run.detail("false_positives"):
-            from icdbench.report.render import render
-
-            render(run)
-
-    judged: dict[str, list[bool]] = defaultdict(list)
-    for meaning in ledger.items.values():
-        verdict = _stored(verdicts, meaning)
-        if verdict is not None:
-            judged[meaning["finding"]].append(verdict)
-    return {name: _precision(sum(judged[name]), len(judged[name])) for name in sorted(judged)}
-
-
-def _stored(verdicts: dict[str, Any], meaning: dict[str, str]) -> bool | None:
-    verdict: bool | None = verdicts.get(meaning["document_id"], {}).get(meaning["code"])
-    return verdict
-
-
-def _precision(right: int, judged: int) -> Precision:
-    return Precision(right, judged, right / judged, *binomial_interval(right, judged))
-
-
-def _changed_verdicts(
-    sheet: Sheet, ledger: Ledger, verdicts: dict[str, Any]
-) -> dict[str, bool | None]:
-    """The reviewer's new verdicts by item. Whatever might surprise them is said in a warning."""
-    rows = _checked_rows(sheet, ledger)
-    earlier = earlier_text(ledger, rows, sheet.path, whole_sheet="rank" in sheet)
-    typed = rows["verdict"].map(_MEANINGS).map(str)
-    held = rows["item"].map(lambda item: str(_stored(verdicts, ledger.items[item])))
-    filled = rows["verdict"] != ""
-    changed = filled & (rows["verdict"] != earlier)
-
-    kinds = typed[changed].groupby(rows["item"][changed]).nunique()
-    disputed = (
-        rows["item"].isin(kinds.index[kinds > 1]).reindex(range(len(sheet)), fill_value=False)
-    )
-    sheet.refuse(disputed, "verdict", "the item has two different verdicts. Keep one.")
-
-    untouched = ~rows["item"].isin(rows["item"][changed])
-    _warn(
-        sheet,
-        filled & untouched & (typed != held),
-        "not changed in this sheet, so the verdict that was given since then stands. To make this "
-        "sheet's count, spell it another way, such as yes for T or no for F.",
-    )
-    _warn(
-        sheet,
-        ~filled & untouched & (earlier != "") & (held != "None"),
-        "an erased verdict still stands. Type ? to withdraw it.",
-    )
-    _warn(sheet, changed & (held != "None") & (typed != held), "changed an earlier verdict.")
-    pairs = zip(rows["item"][changed], rows["verdict"][changed], strict=True)
-    return {item: _MEANINGS[text] for item, text in pairs}
-
-
-def _checked_rows(sheet: Sheet, ledger: Ledger) -> pd.DataFrame:
-    """The rows that are items of the run, in lower case, indexed by their place in the sheet."""
-    rows = pd.DataFrame({name: sheet[name].str.lower() for name in ("sheet", "item", "verdict")})
-    filled, known = rows["verdict"] != "", rows["item"].isin(ledger.items)
-    if not filled.any():
+def _brought(files: list[Sheet], ledger: Ledger, held: VerdictLog, reviewer: str) -> pd.DataFrame:
+    tables = [
+        verdicts_in(file, ledger, held, reviewer).assign(file=file.path.name) for file in files
+    ]
+    brought = pd.concat(tables, ignore_index=True)
+    contradicted = brought[is_contradicted(brought)]
+    if len(contradicted):
+        item = contradicted["item"].iloc[0]
+        names = " and ".join(contradicted["file"][contradicted["item"] == item])
         raise InputError(
-            f"{sheet.path.name} has no verdict. Type T or F in its verdict column, and save."
+            f"{names} disagree on item {item}, and neither names another reviewer or a later "
+            "time. Hand them in one at a time, oldest first, each with its --reviewer NAME."
         )
-    unreadable = filled & ~rows["verdict"].isin(_MEANINGS)
-    sheet.refuse(unreadable, "verdict", "type T, F or ?, or leave it empty.")
-    sheet.refuse(
-        filled & ~known,
-        "item",
-        "not an item of this run. Give the run that wrote the sheet, and do not edit this column.",
-    )
-    return rows[known]
+    return brought
 
 
-def _warn(sheet: Sheet, concerned: pd.Series, message: str) -> None:
-    numbers = sheet.table[ROW].to_numpy()[concerned.index[concerned]].tolist()
-    if numbers:
-        named = ", ".join(map(str, numbers[:_MOST_ROWS_NAMED]))
-        more = len(numbers) - _MOST_ROWS_NAMED
-        rest = f" and {more:,} more" if more > 0 else ""
-        word = "row" if len(numbers) == 1 else "rows"
-        log.warning("%s, %s %s%s: %s", sheet.path.name, word, named, rest, message)
+def _add(brought: pd.DataFrame, ledger: Ledger, held: VerdictLog, now: str) -> None:
+    # A typed verdict is timed by its arrival, so it comes after those with a time of their own.
+    in_order = brought.sort_values("time", key=lambda times: times == "", kind="stable")
+    for row in in_order.to_dict("records"):
+        item, own = ledger.items[row["item"]], held.latest(row["item"], row["reviewer"])
+        if own and own.verdict == row["verdict"] and not row["time"]:
+            continue
+        verdict = Verdict(
+            document_id=item.document_id,
+            code=item.code,
+            verdict=row["verdict"],
+            reviewer=row["reviewer"],
+            time=row["time"] or _after(own, now),
+        )
+        held.add(verdict)
+
+
+def _after(earlier: Verdict | None, now: str) -> str:
+    """The time for a correction, which must count even if the reviewer's clock was ahead."""
+    if earlier is None or earlier.time < now:
+        return now
+    return as_time(pd.Timestamp(earlier.time) + pd.Timedelta(milliseconds=1))
+
+
+def _add_missing_ids(folder: Path, ledger: Ledger) -> None:
+    """Earlier releases left the patient and the encounter to the run's table of documents."""
+    lacking = [item for item in ledger.items.values() if item.patient_id is None]
+    if lacking:
+        documents = pd.read_parquet(folder / DOCUMENTS).drop_duplicates("document_id")
+        ids = documents.set_index("document_id")[["patient_id", "encounter_id"]].to_dict("index")
+        for item in lacking:
+            item.patient_id = ids[item.document_id]["patient_id"]
+            item.encounter_id = ids[item.document_id]["encounter_id"]

@@ -1,69 +1,77 @@
-"""The review sheet: a CSV file for verdicts, and a page with the evidence highlighted."""
+"""Writing the review sheet and its page, and never over a reviewer's work."""
 
 import json
-from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from icdbench.audit.ledger import Ledger, Offer, read_ledger, read_verdicts, write_ledger
-from icdbench.audit.ranking import MISSING
-from icdbench.files import write_text
-from icdbench.report.formats.templating import Templates
+from icdbench.audit.ledger import Item, Ledger, Offer, read_ledger, write_ledger
+from icdbench.audit.page import browser_keys, page_text
+from icdbench.audit.verdicts import VerdictLog, item_of
+from icdbench.audit.worklist import CHANGES, IDS, MISSING, NO_NOTE, UNSUPPORTED, Worklist
+from icdbench.codes.spelling import codes_of_labels
+from icdbench.codes.titles import title_of
+from icdbench.errors import InputError
+from icdbench.files import numbered, write_text
 from icdbench.report.spreadsheet import write_csv
 from icdbench.runs.edits import checksum, is_as_written, set_aside
-from icdbench.runs.folder import locked
+from icdbench.runs.places import locked
 from icdbench.runs.run import Run
 
-IDS = ["patient_id", "encounter_id", "document_id"]
 COLUMNS = [
     "rank",
     "item",
     "sheet",
     "finding",
     *IDS,
+    "change",
     "code",
+    "title",
+    "replaces",
     "score",
     "flags",
     "words",
+    "note_id",
     "evidence",
+    "reviewer",
     "verdict",
 ]
-LETTERS = {True: "T", False: "F", None: ""}
 
 
-def write_sheet(run: Run, findings: pd.DataFrame, remark: str) -> tuple[Path, pd.DataFrame]:
-    """Write a sheet under private/, and never over one that someone has typed in.
+def write_review(folder: Path, worklist: Worklist) -> tuple[Path, pd.DataFrame]:
+    """Write a sheet and its page under private/, and never over a sheet that was typed in.
 
     Parameters
     ----------
-    run : Run
-    findings : pandas.DataFrame
-        In the sheet's order: ``row`` (of the run's documents), ``code``, ``finding``, ``score``,
-        ``flags``, ``words``, ``evidence`` and ``highlights``.
-    remark : str
-        Says on the page how the rows were chosen.
+    folder : Path
+        A run, or any folder that holds the review of one batch of data.
+    worklist : Worklist
 
     Returns
     -------
     path, rows
         The CSV file, beside which the page lies, and the rows as they were offered.
     """
-    with locked(run.path):
-        ledger = read_ledger(run)
-        rows = _with_ids(run, findings)
-        for row in rows[["item", "document_id", "code", "finding"]].to_dict("records"):
-            ledger.items[row.pop("item")] = {str(name): value for name, value in row.items()}
-        prefilled = dict(zip(rows["item"], rows["verdict"], strict=True))
-        # The mark travels with each row, into copies, and says what the row was prefilled with.
-        mark = "s" + checksum(json.dumps(prefilled).encode())[:8]
-        rows["sheet"] = mark
-        path = _write_where_safe(rows, run.private, ledger.sheets)
-        ledger.offers[mark] = Offer(name=path.stem, verdicts=prefilled)
-        _write_page(run, path, _page(run, rows, path.stem, remark), ledger)
-        write_ledger(run, ledger)
+    with locked(folder):
+        ledger, held = read_ledger(folder), VerdictLog(folder)
+        rows = _sheet_rows(worklist, held)
+        _record_items(folder, rows, ledger)
+        path, rows = _offer(folder / "private" / "review.csv", rows, COLUMNS, ledger)
+        _write_page(folder, path, page_text(worklist, rows, path.stem, ledger, held), ledger)
+        write_ledger(folder, ledger)
     return path, rows[COLUMNS]
+
+
+def write_conflicts(folder: Path, conflicts: pd.DataFrame, ledger: Ledger) -> Path | None:
+    """Offer the `conflicts`, if any, as a sheet in `folder`, and record it in the `ledger`."""
+    for name in [name for name in ledger.sheets if name.startswith("conflicts")]:
+        if is_as_written(folder / "private" / name, ledger.sheets[name].get("bytes")):
+            (folder / "private" / name).unlink()  # it is out of date
+    if conflicts.empty:
+        return None
+    rows = conflicts.assign(reviewer="", verdict="")
+    columns = ["sheet", *rows.columns]
+    return _offer(folder / "private" / "conflicts.csv", rows, columns, ledger)[0]
 
 
 def write_false_positive_sheet(run: Run) -> Path | None:
@@ -74,39 +82,89 @@ def write_false_positive_sheet(run: Run) -> Path | None:
     findings = pd.DataFrame(cases).rename(
         columns={"label": "code", "excerpt": "evidence", "cause": "flags"}
     )
-    findings = findings.assign(finding=MISSING, words="", highlights=[[]] * len(cases))
-    return write_sheet(run, findings, "The false positives that the report samples.")[0]
+    findings = findings.assign(finding=MISSING, words="")
+    return write_sheet(run, findings, "These are the false positives that the report samples.")[0]
 
 
-def _with_ids(run: Run, findings: pd.DataFrame) -> pd.DataFrame:
-    documents = run.documents.iloc[findings["row"]]
-    rows = findings.assign(**{name: documents[name].to_numpy() for name in IDS})
-    pairs = list(zip(rows["document_id"], rows["code"], strict=True))
-    verdicts = read_verdicts(run)
+def write_sheet(run: Run, findings: pd.DataFrame, remark: str) -> tuple[Path, pd.DataFrame]:
+    """`write_review` for a `run`'s `findings` that have an excerpt but no note, with a `remark`."""
+    codes = codes_of_labels(run.labels)
+    labels = pd.DataFrame({"code": run.labels, "title": [title_of(c) if c else "" for c in codes]})
+    documents = run.documents[IDS].iloc[findings["row"]]
+    rows = findings.assign(
+        **{name: documents[name].to_numpy() for name in IDS},
+        title=findings["code"].map(labels.set_index("code")["title"]),
+        replaces="",
+        note=NO_NOTE,
+        start=0,
+        end=0,
+        marks=[[]] * len(findings),
+    )
+    listed = findings["row"].unique()
+    places, columns = run.sparse_truth[listed].nonzero()
+    recorded = labels.iloc[columns].assign(
+        document_id=run.documents["document_id"].to_numpy()[listed[places]]
+    )
+    notes = pd.DataFrame(columns=["document_id", "note_id", "type", "date", "text"])
+    return write_review(run.path, Worklist(rows, notes, recorded, remark, run.manifest.synthetic))
+
+
+def _sheet_rows(worklist: Worklist, held: VerdictLog) -> pd.DataFrame:
+    rows, note_ids = worklist.rows, worklist.notes["note_id"].tolist()
+    items = list(map(item_of, rows["document_id"], rows["code"]))
     return rows.assign(
         rank=rows.groupby("finding").cumcount() + 1,
-        # Spreadsheets turn 038 into 38 and long ids into 1.2E+15, but leave this key alone.
-        item=["k" + checksum(f"{document}\n{code}".encode())[:12] for document, code in pairs],
-        verdict=[LETTERS[verdicts.get(document, {}).get(code)] for document, code in pairs],
+        item=items,
+        change=rows["finding"].map(CHANGES),
+        note_id=["" if note == NO_NOTE else note_ids[note] for note in rows["note"]],
+        reviewer="",
+        verdict=[held.outcome(item) for item in items],
+        browser_key=browser_keys(worklist),
     )
 
 
-def _write_where_safe(rows: pd.DataFrame, folder: Path, sheets: dict[str, dict[str, str]]) -> Path:
+def _record_items(folder: Path, rows: pd.DataFrame, ledger: Ledger) -> None:
+    for item, row in zip(
+        rows["item"], rows[list(Item.model_fields)].to_dict("records"), strict=True
+    ):
+        new, old = Item.model_validate(row), ledger.items.get(item)
+        # To accept a code's addition and to accept its removal are opposite verdicts.
+        if old and (old.finding == UNSUPPORTED) != (new.finding == UNSUPPORTED):
+            raise InputError(
+                f"{folder} holds the review of these encounters with other codes recorded. "
+                "Choose another --out."
+            )
+        ledger.items[item] = new
+
+
+def _offer(
+    first: Path, rows: pd.DataFrame, columns: list[str], ledger: Ledger
+) -> tuple[Path, pd.DataFrame]:
+    prefilled = dict(zip(rows["item"], rows["verdict"], strict=True))
+    # The mark travels with each row, into copies, and says what the row was prefilled with.
+    mark = "s" + checksum(json.dumps(prefilled).encode())[:8]
+    rows = rows.assign(sheet=mark)
+    path = _write_where_safe(first, rows[columns], ledger.sheets)
+    ledger.offers[mark] = Offer(name=path.stem, verdicts=prefilled)
+    return path, rows
+
+
+def _write_where_safe(first: Path, rows: pd.DataFrame, sheets: dict[str, dict[str, str]]) -> Path:
     """Take the first of review.csv, review-2.csv... that is absent, or just as we left it."""
     items = checksum(" ".join(rows["item"]).encode())
-    path, number = folder / "review.csv", 1
-    while path.exists() and not is_as_written(path, sheets.get(path.name, {}).get("bytes")):
-        if sheets.get(path.name, {}).get("items") == items:
+    for path in numbered(first):
+        checksums = sheets.get(path.name, {})
+        if not path.exists() or is_as_written(path, checksums.get("bytes")):
+            break
+        if checksums.get("items") == items:
             return path  # these very rows are under review
-        number += 1
-        path = folder / f"review-{number}.csv"
     # Without the byte order mark, Excel reads the notes in the wrong encoding.
-    write_csv(rows[COLUMNS].round({"score": 4}), path, encoding="utf-8-sig")
+    write_csv(rows.round({"score": 4}), path, encoding="utf-8-sig")
     sheets.setdefault(path.name, {}).update(items=items, bytes=checksum(path.read_bytes()))
     return path
 
 
-def _write_page(run: Run, sheet: Path, text: str, ledger: Ledger) -> None:
+def _write_page(folder: Path, sheet: Path, text: str, ledger: Ledger) -> None:
     page, new = sheet.with_suffix(".html"), checksum(text.encode())
     checksums = ledger.sheets[sheet.name]
     of_old_release = "page" not in checksums and page.stem in ledger.offers
@@ -114,17 +172,6 @@ def _write_page(run: Run, sheet: Path, text: str, ledger: Ledger) -> None:
         of_old_release or is_as_written(page, checksums.get("page")) or is_as_written(page, new)
     )
     if page.exists() and not is_ours:
-        set_aside(run.path, [f"private/{page.name}"], "The earlier page may have been edited.")
+        set_aside(folder, [f"private/{page.name}"], "The earlier page may have been edited.")
     write_text(page, text)
     checksums["page"] = new
-
-
-def _page(run: Run, rows: pd.DataFrame, sheet: str, remark: str) -> str:
-    records: list[dict[Any, Any]] = rows.to_dict("records")
-    for record in records:
-        text = record["evidence"]
-        edges = [0, *chain.from_iterable(record["highlights"]), len(text)]
-        record["pieces"] = [text[start:end] for start, end in pairwise(edges)]  # odd ones marked
-    return Templates().fill(
-        "audit.html", rows=records, sheet=sheet, remark=remark, synthetic=run.manifest.synthetic
-    )

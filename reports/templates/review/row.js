@@ -1,0 +1,84 @@
+// The row under review: its question, its encounter, and the verdicts on it.
+
+const verdictButtons = [...document.querySelectorAll("[data-verdict]")];
+
+function drawQuestion(row) {
+  const { name, patient, encounter } = row.document;
+  const finding = FINDINGS[row.finding];
+  const ids = [[encounter ? "Encounter" : "Document", name], ["Patient", patient]];
+  byId("kind").textContent = finding.name;
+  byId("flags").textContent = row.flags && `Mention: ${row.flags}`;
+  byId("score").textContent = `Score ${row.score.toFixed(2)}`;
+  byId("ids").replaceChildren(
+    ...ids.filter(([, id]) => id).map(([what, id]) => element("span", "", `${what} `, element("bdi", "", id))),
+  );
+  byId("asks").textContent = finding.asks;
+  byId("code").textContent = row.code;
+  byId("title").textContent = row.title;
+  byId("replaces").textContent = row.replaces && `In place of ${row.replaces}`;
+  byId("words").textContent = aboutEvidence(row);
+  for (const button of verdictButtons) button.firstChild.textContent = finding[button.dataset.verdict];
+}
+
+function aboutEvidence(row) {
+  if (!row.evidence) return "No word in the notes speaks for this code.";
+  if (row.finding === "unsupported") return "The nearest thing to support is marked. It may be irrelevant.";
+  return row.words && `Strongest words: ${row.words}`;
+}
+
+function drawRecorded(row, recorded) {
+  const concerned = row.finding === "unsupported" ? row.code : row.replaces;
+  const lines = recorded.map(({ code, title }) =>
+    element("li", code === concerned ? "concerned" : "", element("b", "", code), " ", element("bdi", "", title)),
+  );
+  byId("record").firstElementChild.textContent = `Recorded codes (${recorded.length})`;
+  byId("recorded").replaceChildren(...lines);
+  const replaced = recorded.find(({ code }) => code === row.replaces);
+  if (replaced) byId("replaces").textContent = `In place of ${replaced.code} ${replaced.title}`;
+}
+
+async function drawEncounter(row) {
+  // Never the last row's notes under this row's question, not even for a moment.
+  byId("notes").replaceChildren();
+  byId("recorded").replaceChildren();
+  try {
+    const { notes, recorded } = await recordOf(row.document);
+    if (row !== sitting.row) return;
+    drawRecorded(row, recorded);
+    drawNotes(row, notes);
+  } catch {
+    const problem = "These notes cannot be shown. Copy the page again, and open it in a current browser.";
+    if (row === sitting.row) byId("notes").replaceChildren(element("p", "alert", problem));
+  }
+}
+
+function described(row, given) {
+  const when = new Date(given.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return element(
+    "li",
+    "",
+    element("bdi", "", given.reviewer || "(no name)"),
+    `: ${FINDINGS[row.finding][given.verdict]}`,
+    given.time ? `, ${when}` : "",
+    given === settling(row) ? " (this verdict stands)" : "",
+  );
+}
+
+function drawVerdicts(row) {
+  const own = ownVerdict(row);
+  for (const button of verdictButtons) button.ariaPressed = button.dataset.verdict === own;
+  byId("clear").disabled = !own;
+
+  const others = byId("others");
+  const [summary, list] = others.children;
+  others.hidden = !othersOf(row).length;
+  // Folded until this reviewer has judged, so that a second opinion is an independent one.
+  others.open = Boolean(own) || isInConflict(row);
+  others.className = isInConflict(row) ? "conflict" : "";
+  summary.textContent = isInConflict(row) ? "Reviewers disagree" : "Verdicts so far";
+  list.replaceChildren(...standing(row).map((given) => described(row, given)));
+
+  const siblings = row.document.rows.filter((other) => other !== row);
+  byId("siblings").replaceChildren(...siblings.map(entry));
+  byId("siblings").previousElementSibling.hidden = !siblings.length;
+}
