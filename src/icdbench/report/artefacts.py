@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from icdbench.errors import InputError
+
 if TYPE_CHECKING:
     import matplotlib.figure
     import pandas as pd
 
 
-class Missing(Exception):
+class Missing(InputError):
     """The run lacks an artefact's input. The report leaves it out and shows this reason."""
 
 
@@ -23,6 +25,7 @@ class Entry:
     bold: bool = False
     mark: str = ""  # a superscript that the caption explains
     below: str = ""  # a second line, in a table too wide to have it beside the first
+    pad: str = ""  # text whose room is left blank after it, to keep a column's values in line
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Table:
     data: pd.DataFrame = field(repr=False)
     blocks: bool = False
     private: bool = False  # it quotes notes or lists their words
+    wide: bool | None = None  # whether it spans two columns; by default, if it or its caption must
 
 
 @dataclass(frozen=True)
@@ -61,3 +65,4 @@ class Figure:
     caption: str
     figure: matplotlib.figure.Figure
     private: bool = False  # it quotes or plots single notes, or lists their words
+    data: pd.DataFrame | None = field(default=None, repr=False)  # the values that it draws

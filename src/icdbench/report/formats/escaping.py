@@ -33,6 +33,8 @@ _LATEX = {
     "≥": r"$\geq$",
     "≤": r"$\leq$",
     "→": r"$\rightarrow$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
     "α": r"$\alpha$",
     "θ": r"$\theta$",
     "χ": r"$\chi$",

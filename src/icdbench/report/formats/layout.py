@@ -51,9 +51,27 @@ def numeric(table: Table) -> list[bool]:
     return [any(isinstance(row[i], Entry) for row in table.rows) for i in columns]
 
 
+def tails(table: Table) -> list[str]:
+    """For each column, an ending such as "± 0.003" that its bare values leave room for, or ""."""
+    found = []
+    for column in range(len(table.columns)):
+        texts = (cell.text for row in table.rows if isinstance(cell := row[column], Entry))
+        found.append(next((text[text.index("±") :] for text in texts if "±" in text), ""))
+    return found
+
+
+def with_width(table: Table, width: str | None) -> Table:
+    """For a paper's "column" or "page"; by default, for whichever its cells need."""
+    if width is None:
+        return replace(table, wide=lay_out(replace(table, caption="")).wide)
+    return replace(table, wide=width == "page")
+
+
 def lay_out(table: Table) -> PrintedTable:
     """Wrap the cells, and cut the table into parts that each fit a page."""
-    blocks = [list(rows) for _, rows in groupby(table.rows, lambda row: table.blocks and row[0])]
+    endings = tails(table)
+    padded_rows = [list(map(_padded, row, endings)) for row in table.rows]
+    blocks = [list(rows) for _, rows in groupby(padded_rows, lambda row: table.blocks and row[0])]
     parts: list[list[list[Row]]] = [[]]
     for piece in (piece for block in blocks for piece in _pieces(table, block)):
         if (
@@ -74,7 +92,11 @@ def lay_out(table: Table) -> PrintedTable:
     padded = [[""] * (depth - len(title)) + title for title in titles]
     headings = [list(line) for line in zip(*padded, strict=True)]
     wide = sum(widths) + 2 * len(widths) > ONE_COLUMN or len(table.caption) > LONG_CAPTION
-    return PrintedTable(headings, parts, wide)
+    return PrintedTable(headings, parts, wide if table.wide is None else table.wide)
+
+
+def _padded(cell: str | Entry, tail: str) -> str | Entry:
+    return replace(cell, pad=tail) if isinstance(cell, Entry) and " " not in cell.text else cell
 
 
 def _pieces(table: Table, block: list[Row]) -> list[list[Row]]:
