@@ -25,23 +25,28 @@ def label_results(run: Run, cell: Cell) -> pd.DataFrame:
     return counts.join(by_label[["auroc", "f1"]].mean()).reindex(run.whole.labels)
 
 
-def training_documents(run: Run) -> pd.Series:
-    """For each label of the whole `run`, its documents in the fit behind the headline values.
+def training_documents(run: Run, cohort: str, scored: str) -> pd.Series:
+    """For each label of the whole `run`, its documents in the `cohort`'s fit for a `scored` split.
 
     Under cross-validation, those in all the folds.
     """
-    split = run.documents[f"split_{run.cohorts[-1]}"]
+    split = run.documents[f"split_{cohort}"]
     names = ["train"] + [name for name in split.unique() if belongs(name, CV)]
-    if run.suite.evaluation.refit and run.headline_split == "test":
+    if run.suite.evaluation.refit and scored != "validation" and (split == "test").any():
         names.append("validation")
     counts = run.sparse_truth[np.flatnonzero(split.isin(names))].sum(axis=0)
     return pd.Series(counts, index=run.whole.labels)
 
 
-def scored_patients(run: Run, labels: list[str]) -> int:
-    """How many patients of the `run`'s headline split have any of `labels`."""
-    split = run.documents[f"split_{run.cohorts[-1]}"]
-    scored = split.isin([name for name in split.unique() if belongs(name, run.headline_split)])
+def scored_documents(run: Run, cohort: str, split: str) -> np.ndarray:
+    """The rows of the `run`'s documents that are in a `cohort`'s `split`, which may be "cv"."""
+    names = run.documents[f"split_{cohort}"]
+    return np.flatnonzero(names.isin([name for name in names.unique() if belongs(name, split)]))
+
+
+def scored_patients(run: Run, cohort: str, split: str, labels: list[str]) -> int:
+    """How many patients of a `cohort`'s `split` have any of `labels`."""
+    rows = scored_documents(run, cohort, split)
     columns = [run.whole.label_columns[label] for label in labels]
-    has_any = run.sparse_truth[:, columns].sum(axis=1) > 0
-    return int(run.documents["patient_id"][scored & has_any].nunique())
+    has_any = run.sparse_truth[rows][:, columns].sum(axis=1) > 0
+    return int(run.documents["patient_id"].iloc[rows[has_any]].nunique())

@@ -1,6 +1,6 @@
 """What figures need of a model's scores. These can fill a gigabyte, so they are read only once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -44,10 +44,11 @@ def _read(whole: Run, cell: Cell, split: str) -> Extract:
     columns = [whole.label_columns[label] for label in drawable_labels(whole)]
     truth = whole.sparse_truth[:, columns]
     folds = [Columns(truth[part.rows].toarray(), part.scores[:, columns]) for part in parts]
-    return Extract(folds, reliability(_blocks(whole, parts)))
+    return Extract(folds, reliability(score_blocks(whole, parts)))
 
 
-def _blocks(whole: Run, parts: list[Scores]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def score_blocks(whole: Run, parts: Iterable[Scores]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The truth and the scores of `parts`, a few documents at a time."""
     size = max(1, VALUES_AT_ONCE // len(whole.labels))
     for part in parts:
         for start in range(0, len(part.rows), size):

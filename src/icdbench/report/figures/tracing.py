@@ -3,6 +3,7 @@
 A fixed grid lets folds be averaged, keeps files small, and puts no single note into a figure.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,13 +25,15 @@ class Trace(NamedTuple):
 
 
 def trace(truth: np.ndarray, scores: np.ndarray) -> Trace | None:
-    """None unless both classes occur.
+    """None unless both classes occur."""
+    return trace_in_blocks(scores[truth], [scores[~truth]])
 
-    The curves turn only at the scores of positives, so two plain sorts are enough.
+
+def trace_in_blocks(positive: np.ndarray, negative_blocks: Iterable[np.ndarray]) -> Trace | None:
+    """`trace`, from the scores of the positives, and those of the negatives a piece at a time.
+
+    The curves turn only at the scores of positives, so plain sorts are enough.
     """
-    positive, negative = np.sort(scores[truth]), np.sort(scores[~truth])
-    if not len(positive) or not len(negative):
-        return None
     cuts = np.unique(positive)[::-1]
 
     def reached(ordered: np.ndarray) -> np.ndarray:
@@ -38,9 +41,15 @@ def trace(truth: np.ndarray, scores: np.ndarray) -> Trace | None:
         below = [np.searchsorted(ordered, cuts, side) for side in ("right", "left")]
         return len(ordered) - np.column_stack(below).ravel()
 
-    hits, false_alarms = reached(positive), reached(negative)
+    hits = reached(np.sort(positive))
+    false_alarms, negatives = np.zeros_like(hits), 0
+    for block in negative_blocks:
+        false_alarms += reached(np.sort(block))
+        negatives += len(block)
+    if not len(positive) or not negatives:
+        return None
     recalls = hits / len(positive)
-    rates = np.interp(FALSE_POSITIVE_RATES, false_alarms / len(negative), recalls, left=0)
+    rates = np.interp(FALSE_POSITIVE_RATES, false_alarms / negatives, recalls, left=0)
     precisions = hits[1::2] / (hits + false_alarms)[1::2]
     # Rounded, or a recall of 7/100 would fall short of the grid's 0.07.
     return Trace(rates, precisions[np.searchsorted(recalls[1::2].round(12), RECALLS.round(12))])

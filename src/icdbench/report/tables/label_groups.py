@@ -12,7 +12,7 @@ from icdbench.report.artefacts import Column, Missing, Row, Table
 from icdbench.report.frequency import BANDS, frequency_band
 from icdbench.report.label_choice import descriptions
 from icdbench.report.label_results import label_results, scored_patients, training_documents
-from icdbench.report.lookup import ranked_or_missing
+from icdbench.report.lookup import ranked_or_missing, transfer_labels
 from icdbench.report.numbers import count, number
 from icdbench.report.wording import scored_rows, sentences
 from icdbench.runs.records import CV
@@ -35,7 +35,8 @@ def build(run: Run, by: Literal["frequency", "chapter"] | None = None) -> Table:
     if by is not None and by not in _GROUPINGS:
         raise unknown("grouping of labels", by, _GROUPINGS)
     cells = ranked_or_missing(run)
-    groups = [group for group in _groups(run) if by in (None, group[0])]
+    every_group = groups_of_labels(run, run.cohorts[-1], run.headline_split)
+    groups = [group for group in every_group if by in (None, group[0])]
     if not groups:
         raise Missing("The labels are not ICD codes of several chapters.")
 
@@ -77,20 +78,21 @@ def build(run: Run, by: Literal["frequency", "chapter"] | None = None) -> Table:
     return Table(title, caption, columns, rows, pd.DataFrame(records), blocks=True)
 
 
-def _groups(run: Run) -> Iterator[tuple[str, str, list[str]]]:
-    """Each grouping, group and its labels.
+def groups_of_labels(run: Run, cohort: str, split: str) -> Iterator[tuple[str, str, list[str]]]:
+    """Each grouping, group and its labels, for the results on a `cohort`'s `split`.
 
     A group with a withheld label in it, less its other labels' results, would give that one's.
     """
-    bands = training_documents(run)[run.labels].map(frequency_band)
+    shown = transfer_labels(run) if split == "transfer" else run.labels
+    bands = training_documents(run, cohort, split)[shown].map(frequency_band)
     for band in BANDS:
         if (bands == band).any():
             yield "frequency", band, list(bands.index[bands == band])
-    withheld = [label for label in run.whole.labels if label not in run.label_columns]
-    if withheld and scored_patients(run, withheld) >= SMALLEST_COUNT:
+    withheld = [label for label in run.whole.labels if label not in bands.index]
+    if withheld and scored_patients(run, cohort, split, withheld) >= SMALLEST_COUNT:
         yield "frequency", _WITHHELD, withheld
 
-    chapters = descriptions(run)["chapter"][run.labels]
+    chapters = descriptions(run)["chapter"][shown]
     if chapters.nunique() > 1:
         for chapter, labels in chapters.groupby(chapters, observed=True):
             yield "chapter", str(chapter), list(labels.index)
