@@ -18,6 +18,7 @@ def scoring_rules(run: Run) -> list[str]:
     full_code = is_full_code(run)
     metrics = full_code_metrics(run) if full_code else MACRO_METRICS
     rules = [
+        _period(run),
         _label_rules(run) if full_code or _changes_labels(run) else "",
         coverage_note(run, metrics),
         macro_f1_note(metrics),
@@ -84,6 +85,21 @@ def copies_note(run: Run) -> str:
         "Where the source's own splits divided such a group, its training documents were left out."
         if counts.get("documents_left_out_as_copies_of_held_out_ones")
         else "",
+    )
+
+
+def _period(run: Run) -> str:
+    settings = run.suite.evaluation
+    if settings.test_from is None:
+        return ""
+    returning = {
+        "test-only": "kept only the later ones, so were never trained on",
+        "train-only": "kept only the earlier ones, so were never tested on",
+        "both": "kept them all, so are on both sides of the split",
+    }
+    return (
+        f"The test set is the documents whose last note is from {settings.test_from} or later. "
+        f"Patients with documents in both periods {returning[settings.returning]}."
     )
 
 

@@ -11,6 +11,7 @@ from icdbench.errors import InputError
 from icdbench.evaluation.settings import EvaluationSettings
 from icdbench.evaluation.splits import Partition
 from icdbench.tasks.copies import join_groups_with_copies
+from icdbench.tasks.periods import given_splits
 from icdbench.tasks.splitting import LEFT_OUT, keep_copies_apart, partition, split_columns
 from icdbench.tasks.task import TRANSFER, Task, TaskSize
 
@@ -31,13 +32,15 @@ def prepare(
     patients, patient_names = pd.factorize(data.documents["group"], sort=True)
     group_of_patient = join_groups_with_copies(data, patients)
     groups = group_of_patient[patients]
-    given = data.documents["split"].to_numpy()
+    settled = given_splits(data, evaluation)
+    given = settled.documents
     if data.standing is None:  # published splits stay as they are, or results would not compare
         given = keep_copies_apart(given, patients, groups, evaluation)
     joined = np.bincount(group_of_patient)
-    counts = {
+    copies = (given == LEFT_OUT) & (settled.documents != LEFT_OUT)
+    counts = settled.counts | {
         "patients_grouped_for_sharing_notes": int(joined[joined > 1].sum()),
-        "documents_left_out_as_copies_of_held_out_ones": int((given == LEFT_OUT).sum()),
+        "documents_left_out_as_copies_of_held_out_ones": int(copies.sum()),
     }
     for other in note_sets[1:]:
         numbers = pd.factorize(other.documents["group"], sort=True)[0]
@@ -59,7 +62,7 @@ def prepare(
         )
     notes = sum(int((each.notes["document"] >= 0).sum()) for each in note_sets)
     tokens = sum(each.text.nbytes for each in note_sets) / BYTES_PER_TOKEN
-    unlabelled = np.flatnonzero(data.notes["document"] < 0)
+    unlabelled = settled.unlabelled
     writers = pd.Index(patient_names).get_indexer(data.notes["group"].iloc[unlabelled])
     return Task(
         documents=documents.assign(group_number=groups, **split_columns(partitions, len(groups))),
