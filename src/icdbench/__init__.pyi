@@ -24,6 +24,7 @@ from .commands.inspect import inspect as inspect
 from .commands.load import load as load
 from .commands.predict import Predictions as Predictions
 from .commands.predict import score_notes as score_notes
+from .commands.remove import remove as remove
 from .commands.report import write_report as write_report
 from .commands.review import review as review
 from .commands.run import run as run

@@ -40,6 +40,7 @@ COMMANDS: list[Callable[..., None]] = [
     check.check,
     exchange.export,
     exchange.add,
+    exchange.remove,
     results.verify,
     audit.audit,
     audit.review,

@@ -1,4 +1,4 @@
-"""`icdbench export` and `add`: models trained elsewhere."""
+"""`icdbench export`, `add` and `remove`: models trained elsewhere."""
 
 from typing import Annotated
 
@@ -42,3 +42,11 @@ def add(
     print_ranking(
         icdbench.add(name, scores, run, threshold=threshold, replace=replace, encoding=encoding)
     )
+
+
+def remove(
+    name: Annotated[str, Argument(help="The name that the model was added under.")],
+    run: o.RunOption = None,
+) -> None:
+    """Take an added model out of a run."""
+    print(f"Removed {name} from {icdbench.remove(name, run).path}")
