@@ -83,7 +83,7 @@ def groups_of_labels(run: Run, cohort: str, split: str) -> Iterator[tuple[str, s
 
     A group with a withheld label in it, less its other labels' results, would give that one's.
     """
-    shown = transfer_labels(run) if split == "transfer" else run.labels
+    shown = transfer_labels(run) if split == "transfer" else list(run.label_columns)
     bands = training_documents(run, cohort, split)[shown].map(frequency_band)
     for band in BANDS:
         if (bands == band).any():
