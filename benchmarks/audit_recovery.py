@@ -1,6 +1,8 @@
-"""How well the audit finds codes that were left out: of synthetic notes, and of CodiEsp.
+"""How well the audit finds codes that were left out, and wrong codes that were put in.
 
-Usage: python benchmarks/audit_recovery.py CODIESP [--seeds 5]
+Usage: python benchmarks/audit_recovery.py CODIESP [--seeds 5] [--jobs N] [--only PART]
+
+Measures are of the sheet itself: a fault that it does not list counts as never found.
 """
 
 import argparse
@@ -9,10 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score
 
 from icdbench import audit_codes
-from icdbench.audit.flags import MENTIONED
 from icdbench.classifiers.linear import LogisticOvR
 from icdbench.codes.labels import choose_labels, label_matrix
 from icdbench.codes.settings import LabelSettings
@@ -23,17 +23,25 @@ from icdbench.embeddings.counts import TfIdf
 from icdbench.text.settings import TextSettings
 from icdbench.text.tokenise import tokenise
 
-HIDDEN = 0.2
+FAULTS = 0.2  # for each true pair
+ROWS = 10_000
 STRENGTHS = (0.01, 0.1, 1, 10, 100)
+LABELS = {
+    "categories": LabelSettings(scheme="frequent", min_cases=30),
+    "codes": LabelSettings(scheme="all"),
+}
+# A case whose audited codes are all hidden would count as not yet billed.
+FILLER = "Z02.9"
 
 
-def read_cases(folder):
-    """The train and dev cases, and their true frequent categories, both by case id."""
+def read_cases(folder, settings):
+    """The train and dev cases, and their true diagnosis labels, both by case id."""
     cohort = load_cohort(folder, DataSettings(), CohortSettings(unit="encounter"))
-    documents, frequent = cohort.documents, LabelSettings(scheme="frequent", min_cases=30)
+    documents = cohort.documents
     rows = np.flatnonzero(documents["split"] != "test")
-    labels = choose_labels(cohort.codes, rows, frequent)
-    truth = label_matrix(cohort.codes, len(documents), labels, frequent).toarray()
+    codes = cohort.codes[cohort.codes["document"].isin(rows)]
+    labels = choose_labels(codes, rows, settings)
+    truth = label_matrix(codes, len(documents), labels, settings).toarray()
     ids = documents["document_id"].to_numpy()
     texts = pd.Series(cohort.text.to_pylist(), cohort.notes["document"])
     cases = pd.DataFrame(
@@ -42,24 +50,49 @@ def read_cases(folder):
     return cases.set_index(ids).iloc[rows], pd.DataFrame(truth, ids, labels).iloc[rows]
 
 
-def hide(truth, seed):
-    cells = np.flatnonzero(truth)
-    hidden = np.random.default_rng(seed).choice(cells, round(HIDDEN * len(cells)), replace=False)
-    return truth & ~np.isin(np.arange(truth.size), hidden).reshape(truth.shape)
+def draw(truth, weights, seed):
+    """A table like `truth`, which is True at cells drawn with these `weights`."""
+    count = round(FAULTS * truth.to_numpy().sum())
+    chances = np.ravel(weights) / np.sum(weights)
+    cells = np.random.default_rng(seed).choice(truth.size, count, replace=False, p=chances)
+    chosen = np.isin(np.arange(truth.size), cells).reshape(truth.shape)
+    return pd.DataFrame(chosen, truth.index, truth.columns)
 
 
-def audit_scores(data, scratch, **options):
-    """Encounters × codes: the scores after and before the flags. Also each encounter's fold."""
-    found = audit_codes(data, min_score=MENTIONED / 4, out=scratch / "run", **options)
-    run = found.run
-    ids = run.documents["encounter_id"].to_numpy()
-    folds = run.scores(run.cells[0]).values()
-    before = pd.concat(pd.DataFrame(fold.scores, ids[fold.rows], run.labels) for fold in folds)
-    # Pairs that score too little for the sheet keep the model's score.
-    missing = found.rows.query("finding == 'missing'")
-    after = before.copy()
-    after.update(missing.pivot(index="encounter_id", columns="code", values="score"))
-    return after, before, run.documents["split_all"].set_axis(ids)
+def audit(cases, recorded, kind, seed, jobs):
+    codes = [";".join(recorded.columns[row]) or FILLER for row in recorded.to_numpy()]
+    settings = {"labels.scheme": "prefixes", "labels.prefixes": list(recorded.columns)}
+    with tempfile.TemporaryDirectory() as scratch:
+        found = audit_codes(
+            cases.assign(codes=codes, icd_version=10),
+            settings=settings if kind == "categories" else {"labels.scheme": "all"},
+            top=ROWS,
+            out=Path(scratch, "run"),
+            seed=seed,
+            jobs=jobs,
+        )
+        folds = found.run.documents.set_index("encounter_id")["split_all"]
+    return found.rows[found.rows["code"].isin(recorded.columns)], folds[recorded.index].to_numpy()
+
+
+def recovery(is_fault, faults):
+    """From whether each row of a ranking is a fault, and how many there are."""
+    precision = np.cumsum(is_fault) / np.arange(1, len(is_fault) + 1)
+    return {
+        "average precision": precision[is_fault].sum() / faults,
+        "precision at 50": is_fault[:50].mean(),
+    }
+
+
+def of_sheet(rows, faults):
+    rows = rows.sort_values("score", ascending=False, kind="stable")
+    cells = faults.index.get_indexer(rows["encounter_id"]), faults.columns.get_indexer(rows["code"])
+    return recovery(faults.to_numpy()[cells], faults.to_numpy().sum())
+
+
+def of_scores(scores, listed, faults):
+    is_fault = faults.to_numpy()[listed][np.argsort(-scores[listed], kind="stable")]
+    return recovery(is_fault, is_fault.sum())
 
 
 def paper_scores(cases, recorded, folds):
@@ -76,55 +109,42 @@ def paper_scores(cases, recorded, folds):
     return scores
 
 
-def recovery(truth, recorded, scores):
-    """How well the scores rank the hidden codes among all pairs that have no recorded code."""
-    open_pairs = ~recorded.to_numpy()
-    hidden, score = truth.to_numpy()[open_pairs], np.asarray(scores)[open_pairs]
-    return {
-        "average precision": average_precision_score(hidden, score),
-        "precision at 50": hidden[np.argsort(-score, kind="stable")[:50]].mean(),
-    }
+def compare_methods(cases, truth, kind, seed, jobs):
+    is_true = truth.to_numpy()
+    hidden = draw(truth, is_true, seed)
+    # A wrong code is drawn as often as it is used elsewhere.
+    planted = draw(truth, ~is_true * is_true.sum(axis=0), seed)
+    for fault, faults in (("hidden", hidden), ("planted", planted)):
+        recorded, are_planted = truth ^ faults, fault == "planted"
+        rows, folds = audit(cases, recorded, kind, seed, jobs)
+        rows = rows[(rows["finding"] == "unsupported") == are_planted]
+        yield {"fault": fault, "method": "audit", **of_sheet(rows, faults)}
+        if kind == "categories":
+            listed = recorded.to_numpy() == are_planted
+            for C, scores in paper_scores(cases, recorded, folds).items():
+                measures = of_scores(-scores if are_planted else scores, listed, faults)
+                yield {"fault": fault, "method": f"TF-IDF + LR, C = {C}", **measures}
 
 
-def compare_methods(cases, truth, seed, scratch):
-    recorded = hide(truth, seed)
-    codes = [";".join(recorded.columns[row]) for row in recorded.to_numpy()]
-    cases.assign(codes=codes, icd_version=10).to_csv(scratch / "export.csv", index=False)
-    settings = {"labels.scheme": "prefixes", "labels.prefixes": list(truth.columns)}
-    after, before, folds = audit_scores(
-        scratch / "export.csv", scratch, settings=settings, seed=seed
-    )
-    methods = {
-        "audit": after.reindex_like(truth),
-        "audit, before flags": before.reindex_like(truth),
-    }
-    for C, scores in paper_scores(cases, recorded, folds[truth.index].to_numpy()).items():
-        methods[f"TF-IDF + LR, C = {C}"] = scores
-    return [{"method": name, **recovery(truth, recorded, s)} for name, s in methods.items()]
-
-
-def report_hidden_codes(codiesp, seeds):
-    cases, truth = read_cases(codiesp)
-    print(f"{len(truth)} cases, {truth.shape[1]} categories, {truth.sum().sum()} true pairs")
-    rows = []
-    for seed in range(seeds):
-        with tempfile.TemporaryDirectory() as scratch:
-            rows += compare_methods(cases, truth, seed, Path(scratch))
-    table = pd.DataFrame(rows).groupby("method", sort=False).agg(["mean", "std"])
+def report_codiesp(codiesp, kind, seeds, jobs):
+    cases, truth = read_cases(codiesp, LABELS[kind])
+    rows = [row for seed in range(seeds) for row in compare_methods(cases, truth, kind, seed, jobs)]
+    table = pd.DataFrame(rows).groupby(["fault", "method"], sort=False).agg(["mean", "std"])
+    print(f"{len(truth)} cases, {truth.shape[1]} {kind}, {truth.sum().sum()} true pairs")
     print(table.round(3).to_string())
-    precision = table["average precision", "mean"]
-    ratio = precision["audit"] / precision.filter(like="TF-IDF").max()
-    print(f"The audit's average precision is {ratio:.2f} times that of the best C.")
 
 
-def report_synthetic_mentions():
+def report_synthetic_mentions(jobs):
     """Where omitted codes, and mentions that earn no code, land among the unrecorded pairs."""
     with tempfile.TemporaryDirectory() as name:
         data = Path(name, "data")
         write_synthetic("outpatient", data, patients=400, notes=3000, min_positives=100)
-        scores = audit_scores(data, Path(name))[0].stack()
-        truth = pd.read_csv(data / "truth.csv", index_col=["encounter_id", "code"])
-    by_status = truth.assign(score=scores.reindex(truth.index)).dropna().groupby("status")["score"]
+        found = audit_codes(data, top=ROWS, out=Path(name, "run"), jobs=jobs)
+        truth = pd.read_csv(data / "truth.csv")
+        truth = truth[truth["code"].isin(found.run.labels)]
+    missing = found.rows.query("finding == 'missing'")
+    scored = truth.merge(missing, "left", ["encounter_id", "code"]).fillna({"score": 0})
+    by_status = scored.groupby("status")["score"]
     omitted = by_status.get_group("omitted").to_numpy()
     table = by_status.agg(
         pairs="size",
@@ -138,6 +158,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("codiesp", type=Path)
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--only", choices=[*LABELS, "synthetic"])
     arguments = parser.parse_args()
-    report_synthetic_mentions()
-    report_hidden_codes(arguments.codiesp, arguments.seeds)
+    for kind in [arguments.only] if arguments.only else ["synthetic", *LABELS]:
+        if kind == "synthetic":
+            report_synthetic_mentions(arguments.jobs)
+        else:
+            report_codiesp(arguments.codiesp, kind, arguments.seeds, arguments.jobs)

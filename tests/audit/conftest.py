@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from icdbench import audit_codes
+from tests.audit.clinic import encounters
 
 CONDITIONS = {"038": "sepsis", "274": "gout"}
 HOSTILE = '=HYPERLINK("x") <b>sepsis</b> & café'
@@ -51,3 +52,15 @@ def audited(run_audit, tmp_path_factory):
 def folder(audited, tmp_path):
     """A copy of the audit's run folder, to write in."""
     return shutil.copytree(audited.run.path, tmp_path / "run")
+
+
+@pytest.fixture(scope="session")
+def last_year(tmp_path_factory):
+    """The clinic's audit of full codes, whose export and cache have since been deleted."""
+    home = tmp_path_factory.mktemp("clinic")
+    encounters(range(200), [(["M10.9"], [])]).to_csv(home / "year.csv", index=False)
+    options = {"full_codes": True, "settings": {"evaluation.folds": 2}, "jobs": 1}
+    found = audit_codes(home / "year.csv", out=home / "run", **options)
+    (home / "year.csv").unlink()
+    shutil.rmtree(home / ".cache")
+    return found

@@ -15,7 +15,7 @@ from icdbench.datasets.note_set import read_notes
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.errors import InputError
 from icdbench.methods.loading import MethodLoader
-from icdbench.predict.applying import apply_model, restored
+from icdbench.predict.applying import Scorer, restored
 from icdbench.predict.store import FORMAT, load_model
 from icdbench.registry import registered
 
@@ -29,7 +29,8 @@ def score(path, **names):
         for kind, name in names.items()
     }
     model = load_model(path)
-    return pd.DataFrame(apply_model(model, methods, notes).scores, columns=model.labels)
+    [(_, answers)] = Scorer(model, methods).score_blocks(notes)
+    return pd.DataFrame(answers.scores, columns=model.labels)
 
 
 METHODS = {

@@ -6,9 +6,10 @@ from numbers import Integral, Real
 import numpy as np
 import pandas as pd
 
+from icdbench.audit.worklist import UNSUPPORTED
 from icdbench.errors import InputError
+from icdbench.interpret.flags import furthest_from_record
 
-MISSING, UNSUPPORTED = "missing", "unsupported"
 DEFAULT_TOP = 100
 MAX_TOP = 10_000
 
@@ -31,43 +32,48 @@ class Cut:
             raise InputError("--min-score is a probability: give a number from 0 to 1.")
         return cls(top or (DEFAULT_TOP if min_score is None else MAX_TOP), min_score or 0.0)
 
+    @property
+    def shortlisted(self) -> int:
+        """How many rows of each finding have their evidence found."""
+        return self.top + max(_SPARE, self.top // 2)
 
-def shortlist(
-    probabilities: np.ndarray, furthest: np.ndarray, recorded: np.ndarray, cut: Cut
-) -> np.ndarray:
-    """The (row, label) pairs that may make the sheet, and so need their evidence found.
 
-    `furthest` is the most that flags could make of each of the `probabilities`.
+def shortlist(pairs: pd.DataFrame, flag_weights: np.ndarray, cut: Cut) -> pd.DataFrame:
+    """Those of the `pairs` that may make the sheet, whatever their flags turn out to be.
+
+    Parameters
+    ----------
+    pairs : pandas.DataFrame
+        ``row``, ``label``, ``probability`` and ``finding``.
+    flag_weights : ndarray
+    cut : Cut
     """
-    scores = _scores(probabilities, recorded).ravel()
-    possible = _qualifies(furthest, recorded, cut)
-    count = cut.top + max(_SPARE, cut.top // 2)
-    chosen = []
-    for finding in (~recorded, recorded):
-        cells = np.flatnonzero(finding & possible)
-        if len(cells) > count:
-            cells = cells[scores[cells] >= np.partition(scores[cells], -count)[-count]]
-        chosen.append(cells[np.argsort(-scores[cells], kind="stable")[:count]])
-    return np.column_stack(np.divmod(np.sort(np.concatenate(chosen)), recorded.shape[1]))
+    furthest = furthest_from_record(pairs["probability"].to_numpy(), _recorded(pairs), flag_weights)
+    return best(pairs[_qualifies(pairs.assign(probability=furthest), cut)], cut.shortlisted)
 
 
-def rank(explained: pd.DataFrame, cut: Cut) -> pd.DataFrame:
-    """Add `finding` and `score` to rows of `probability` and `recorded`; order them and cut."""
-    probabilities = explained["probability"].to_numpy(float)
-    recorded = explained["recorded"].to_numpy(bool)
-    rows = explained.assign(
-        finding=np.where(recorded, UNSUPPORTED, MISSING), score=_scores(probabilities, recorded)
-    )[_qualifies(probabilities, recorded, cut)]
-    order = {"finding": True, "score": False, "row": True, "code": True}
-    rows = rows.sort_values(list(order), ascending=list(order.values()))
-    return rows.groupby("finding").head(cut.top).reset_index(drop=True)
+def rank(pairs: pd.DataFrame, cut: Cut) -> pd.DataFrame:
+    """The sheet's rows among the `pairs`, in order."""
+    return best(pairs[_qualifies(pairs, cut)], cut.top)
 
 
-def _qualifies(probabilities: np.ndarray, recorded: np.ndarray, cut: Cut) -> np.ndarray:
-    supported = recorded & (probabilities >= _SUPPORTED)
-    return np.asarray((_scores(probabilities, recorded) >= cut.min_score) & ~supported)
+def best(pairs: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Each finding's `count` best `pairs`, in order, with their ``score``."""
+    order = {"finding": True, "score": False, "row": True, "label": True}
+    pairs = pairs.assign(score=_scores(pairs))
+    pairs = pairs.sort_values(list(order), ascending=list(order.values()))
+    return pairs.groupby("finding").head(count).reset_index(drop=True)
 
 
-def _scores(probabilities: np.ndarray, recorded: np.ndarray) -> np.ndarray:
+def _qualifies(pairs: pd.DataFrame, cut: Cut) -> np.ndarray:
+    supported = _recorded(pairs) & (pairs["probability"] >= _SUPPORTED)
+    return np.asarray((_scores(pairs) >= cut.min_score) & ~supported)
+
+
+def _scores(pairs: pd.DataFrame) -> np.ndarray:
     """The model's probability for the opposite of what was recorded."""
-    return np.where(recorded, 1 - probabilities, probabilities)
+    return np.where(_recorded(pairs), 1 - pairs["probability"], pairs["probability"])
+
+
+def _recorded(pairs: pd.DataFrame) -> np.ndarray:
+    return (pairs["finding"] == UNSUPPORTED).to_numpy(bool)

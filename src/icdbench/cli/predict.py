@@ -8,30 +8,36 @@ import icdbench
 from icdbench.cli import options as o
 from icdbench.suites.layers import parse_assignments
 
+NewData = Annotated[
+    str, Option(help="The new notes. A table needs only a text column.", metavar="PATH")
+]
+ModelName = Annotated[
+    str | None,
+    Option(
+        help="recommended, or linear or logreg on term weights, as in tfidf/logreg. "
+        "By default, recommended if the run has it, or else the run's best.",
+        metavar="NAME",
+    ),
+]
+OutFile = Annotated[
+    str | None, Option(help="A CSV file. By default, under the run's private/.", metavar="FILE")
+]
+Replace = Annotated[bool, Option("--replace", help="Let --out replace an earlier result.")]
+AnyLanguage = Annotated[
+    bool, Option("--any-language", help="Score notes in another language than the model's.")
+]
+
 
 def predict(
-    data: Annotated[
-        str, Option(help="The new notes. A table needs only a text column.", metavar="PATH")
-    ],
+    data: NewData,
     run: o.RunFolder = None,
-    model: Annotated[
-        str | None,
-        Option(
-            help="recommended, or logreg on bow, tfidf or term-weighting, as in tfidf/logreg. "
-            "By default, recommended if the run has it, or else the run's best.",
-            metavar="NAME",
-        ),
-    ] = None,
-    out: Annotated[
-        str | None, Option(help="A CSV file. By default, under the run's private/.", metavar="FILE")
-    ] = None,
+    model: ModelName = None,
+    out: OutFile = None,
     assignments: o.Assignments = None,
     train_data: o.MovedData = None,
     cache: o.RunCache = None,
-    replace: Annotated[bool, Option("--replace", help="Let --out replace other scores.")] = False,
-    any_language: Annotated[
-        bool, Option("--any-language", help="Score notes in another language than the model's.")
-    ] = False,
+    replace: Replace = False,
+    any_language: AnyLanguage = False,
 ) -> None:
     """Score new notes with a model refitted on all of a run."""
     result = icdbench.score_notes(

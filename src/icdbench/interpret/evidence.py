@@ -4,15 +4,18 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from icdbench.text.cues import KINDS, aligned_lower, find_scopes, sentences
+from icdbench.text.sentence_spans import Span
 
 WORD = re.compile(r"[^\W_]+")
 
 _WIDTH = 300  # characters of a long sentence that are shown
+_BULLETS = "-•* \t"
 _WORDS = 5
 _MINOR = 0.25  # a word with less than this share of the top weight is not worth showing
 _FLAGGED = 0.6  # so "no heart failure" yields to "heart failure", but not to "renal failure"
@@ -23,20 +26,18 @@ class Evidence(NamedTuple):
 
     Attributes
     ----------
-    sentence : str
-        On one line, and cut to its strongest part if long. Empty if no word speaks for the label.
-    highlights : list of (start, end)
-        Where the driving words are in ``sentence``.
+    start, end : int
+        Where the sentence is in the note. A long one is cut to its strongest part.
+    marks : list of (start, end)
+        Where that sentence's driving words are in the note, strongest first.
     words : list of str
         The driving words of the whole note, strongest first.
-    flags : list of str
-        The kinds of cue that govern the strongest word of the sentence.
     """
 
-    sentence: str
-    highlights: list[tuple[int, int]]
+    start: int
+    end: int
+    marks: list[Span]
     words: list[str]
-    flags: list[str]
 
 
 class _Mention(NamedTuple):
@@ -56,19 +57,14 @@ class Note:
     """
 
     def __init__(self, text: str) -> None:
-        self._text = text
-        self._lowered = aligned_lower(text)
+        self.text = text
         self._sentences = sentences(text)
         self._starts = [start for start, _ in self._sentences]
-        self._governed = np.zeros((len(text), len(KINDS)), dtype=bool)
-        for scope in find_scopes(text):
-            self._governed[scope.start : scope.end, KINDS.index(scope.kind)] = True
 
-    def evidence(self, weights: Iterable[tuple[str, float]]) -> Evidence:
-        """Choose the evidence for one label.
+    def by_weights(self, weights: Iterable[tuple[str, float]]) -> Evidence | None:
+        """The sentence with the strongest words, or None if no word speaks for the label.
 
-        The sentence is the one with the strongest words. An affirmed mention is preferred to a
-        flagged one of about the same strength.
+        An affirmed mention is preferred to a flagged one of about the same strength.
 
         Parameters
         ----------
@@ -77,15 +73,47 @@ class Note:
         """
         mentions = self._mentions(weights)
         if not mentions:
-            return Evidence("", [], [], [])
+            return None
         by_sentence = defaultdict(list)
         for mention in mentions:
-            by_sentence[self._sentence_of(mention)].append(mention)
+            by_sentence[self._sentence_at(mention.start)].append(mention)
         best = max(by_sentence.values(), key=self._support)
         key = self._key(best)
-        sentence, highlights = self._excerpt(key, best)
-        words = list(dict.fromkeys(" ".join(mention.phrase.split()) for mention in mentions))
-        return Evidence(sentence, highlights, words, self._flags(key))
+        start, end = self._around(key.start, key.end)
+        others = [m for m in best if m is not key and start <= m.start and m.end <= end]
+        words = list(dict.fromkeys(_on_one_line(mention.phrase) for mention in mentions))
+        return Evidence(start, end, [(m.start, m.end) for m in [key, *others]], words)
+
+    def by_span(self, start: int, end: int) -> Evidence | None:
+        """The sentence around a span that a model points to, or None if the span is empty."""
+        phrase = self.text[max(start, 0) : max(end, 0)]
+        if not phrase.strip():
+            return None
+        start += len(phrase) - len(phrase.lstrip())
+        end = start + len(phrase.strip())
+        return Evidence(*self._around(start, end), [(start, end)], [_on_one_line(phrase.lower())])
+
+    def flags(self, evidence: Evidence) -> list[str]:
+        """The kinds of cue that govern the strongest word of the `evidence`."""
+        return self._flags_before(evidence.marks[0][1])
+
+    def excerpt(self, evidence: Evidence) -> str:
+        """The sentence of the `evidence` on one line, with an ellipsis where it was cut."""
+        first, last = self._sentences[self._sentence_at(evidence.marks[0][0])]
+        head = "…" if self.text[first : evidence.start].strip(_BULLETS) else ""
+        tail = "…" if evidence.end < last else ""
+        return head + _on_one_line(self.text[evidence.start : evidence.end]) + tail
+
+    @cached_property
+    def _lowered(self) -> str:
+        return aligned_lower(self.text)
+
+    @cached_property
+    def _governed(self) -> np.ndarray:
+        governed = np.zeros((len(self.text), len(KINDS)), dtype=bool)
+        for scope in find_scopes(self.text):
+            governed[scope.start : scope.end, KINDS.index(scope.kind)] = True
+        return governed
 
     def _mentions(self, weights: Iterable[tuple[str, float]]) -> list[_Mention]:
         """Every occurrence of the few strongest phrases, strongest first."""
@@ -112,47 +140,37 @@ class Note:
             start = text.find(phrase, end)
 
     def _key(self, mentions: list[_Mention]) -> _Mention:
-        return max(mentions, key=lambda mention: (mention.weight, -len(self._flags(mention))))
+        return max(mentions, key=lambda each: (each.weight, -len(self._flags_before(each.end))))
 
     def _support(self, mentions: list[_Mention]) -> float:
         """Weights are squared, so that several weak words do not outvote a strong one."""
         squares = {mention.phrase: mention.weight**2 for mention in mentions}
         support = sum(squares.values())
-        is_flagged = bool(self._flags(self._key(mentions)))
+        is_flagged = bool(self._flags_before(self._key(mentions).end))
         return support * _FLAGGED if is_flagged else support
 
-    def _sentence_of(self, mention: _Mention) -> int:
-        return bisect_right(self._starts, mention.start) - 1
+    def _sentence_at(self, offset: int) -> int:
+        return max(bisect_right(self._starts, offset) - 1, 0)
 
-    def _flags(self, mention: _Mention) -> list[str]:
-        governed = self._governed[mention.end - 1]
+    def _flags_before(self, end: int) -> list[str]:
+        governed = self._governed[end - 1]
         return [kind for kind, applies in zip(KINDS, governed, strict=True) if applies]
 
-    def _excerpt(
-        self, key: _Mention, mentions: list[_Mention]
-    ) -> tuple[str, list[tuple[int, int]]]:
-        first, last = self._sentences[self._sentence_of(key)]
-        start = max(first, min(key.start - _WIDTH // 2, last - _WIDTH))
-        end = max(key.end, min(last, start + _WIDTH))
+    def _around(self, key_start: int, key_end: int) -> Span:
+        """The sentence that holds a span, or as much of it as is shown."""
+        first, last = self._sentences[self._sentence_at(key_start)]
+        start = max(first, min(key_start - _WIDTH // 2, last - _WIDTH))
+        end = max(key_end, min(last, start + _WIDTH))
         if start > first:  # cut between words
-            start = max(start, self._text.find(" ", start, key.start) + 1)
-        gap = self._text.rfind(" ", key.end, end)
+            start = max(start, self.text.find(" ", start, key_start) + 1)
+        gap = self.text.rfind(" ", key_end, end)
         if end < last and gap >= 0:
             end = gap
-        marked = np.zeros(len(self._text), dtype=bool)
-        for mention in mentions:
-            marked[mention.start : mention.end] = True
-        # Flatten the line breaks, keeping each character's mark beside it.
-        shown = [
-            at
-            for at in range(start, end)
-            if not (self._text[at].isspace() and self._text[at - 1].isspace())
-        ]
-        body = "".join(" " if self._text[at].isspace() else self._text[at] for at in shown)
-        head = "…" if start > first else ""
-        tail = "…" if end < last else ""
-        edges = np.flatnonzero(np.diff(marked[shown], prepend=False, append=False)) + len(head)
-        return head + body + tail, [(int(a), int(b)) for a, b in edges.reshape(-1, 2)]
+        return key_start - len(self.text[start:key_start].lstrip(_BULLETS)), end
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _by_word(weights: Iterable[tuple[str, float]]) -> Iterable[tuple[str, float]]:

@@ -60,14 +60,16 @@ def false_positives(
         wrong = np.flatnonzero(predictions[:, j].astype(bool) & ~truth[:, j].astype(bool))
         for i in np.sort(rng.choice(wrong, min(per_label, len(wrong)), replace=False)):
             text = text_of(int(rows[i]))
-            evidence = Note(text).evidence(_word_weights(text, coef[j], columns, text_settings))
-            causes = [cause for kind, cause in CAUSES.items() if kind in evidence.flags]
+            note = Note(text)
+            evidence = note.by_weights(_word_weights(text, coef[j], columns, text_settings))
+            flags = note.flags(evidence) if evidence else []
+            causes = [cause for kind, cause in CAUSES.items() if kind in flags]
             found.append(
                 {
                     "row": int(rows[i]),
                     "label": label,
                     "score": float(scores[i, j]),
-                    "excerpt": evidence.sentence,
+                    "excerpt": note.excerpt(evidence) if evidence else "",
                     "cause": causes[0] if causes else "",
                 }
             )

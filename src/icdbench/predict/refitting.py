@@ -1,18 +1,18 @@
 """Fits a model on every document of a run, with the steps that a run uses for a fold."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from icdbench.datasets.note_set import NoteSet
 from icdbench.engine.executor import Executor
-from icdbench.engine.step import Step
+from icdbench.engine.step import Cost, Step
 from icdbench.evaluation.splits import Partition
 from icdbench.pipeline import fitting
+from icdbench.pipeline.evidence_plan import plan_boilerplate, plan_flag_weights
 from icdbench.pipeline.feature_plan import PlanInputs
 from icdbench.pipeline.plan import Plan
 from icdbench.pipeline.suite_methods import Model
-from icdbench.predict.store import StoredModel
+from icdbench.predict.overlap import training_digests
+from icdbench.predict.store import Site, StoredModel
 from icdbench.registry import TEXT
 from icdbench.suites.schema import Suite
 from icdbench.text.language import language_of
@@ -20,22 +20,48 @@ from icdbench.text.language import language_of
 _NOTES_SAMPLED = 200
 
 
-def fit_on_everything(
-    suite: Suite, inputs: PlanInputs, model: Model, executor: Executor
-) -> StoredModel:
-    """The model, fitted on all of the task's own documents, its test set included."""
-    plan = Plan(suite, replace(inputs, kept_fits=frozenset()), save=True)
-    everything = Partition("all", inputs.task.own, {})
-    saved = Step("store the model", fitting.saved_state, fit=plan.fit(model, everything))
-    states = {"classifier": executor.result(saved, "Fitting")}
-    merged = plan.merged(model.aggregation, everything)
-    assert merged is not None
-    states["aggregation"] = executor.result(merged).state
-    if model.embedding != TEXT:
-        embedded = plan.embedded(model.aggregation, model.embedding, everything)
-        states["embedding"] = executor.result(embedded).state
-    language = language_of_notes(executor.result(inputs.note_sets[0]))
-    return StoredModel(inputs.task.labels, suite.text, states, language)
+class FullFit:
+    """The steps that fit a model on all of a task's own documents, its test set included.
+
+    Parameters
+    ----------
+    suite : Suite
+    inputs : PlanInputs
+    model : Model
+    save : bool
+        Whether the model is to be stored.
+    """
+
+    def __init__(self, suite: Suite, inputs: PlanInputs, model: Model, save: bool = True) -> None:
+        self._plan, self._model = Plan(suite, inputs, save), model
+        self._everything = Partition("all", inputs.task.own, {})
+        self.fit = self._plan.fit(model, self._everything)
+        self.boilerplate = plan_boilerplate(inputs)
+        self.flag_weights = plan_flag_weights(self._plan, model, self._everything)
+        self._state = Step("store the model", fitting.saved_state, fit=self.fit)
+        self._digests = Step(
+            "digest the notes", training_digests, Cost(0.1), note_set=inputs.note_sets[0]
+        )
+
+    @property
+    def steps(self) -> list[Step]:
+        """Those that `stored` needs. Computed together, they share one fit."""
+        return [self._state, self.flag_weights, self.boilerplate, self._digests]
+
+    def stored(self, executor: Executor) -> StoredModel:
+        """The fitted model, ready to be saved."""
+        plan, model = self._plan, self._model
+        executor.compute("Fitting on all documents", self.steps)
+        states = {"classifier": executor.result(self._state)}
+        merged = plan.merged(model.aggregation, self._everything)
+        assert merged is not None
+        states["aggregation"] = executor.result(merged).state
+        if model.embedding != TEXT:
+            embedded = plan.embedded(model.aggregation, model.embedding, self._everything)
+            states["embedding"] = executor.result(embedded).state
+        language = language_of_notes(executor.result(plan.inputs.note_sets[0]))
+        site = Site(*map(executor.result, (self.boilerplate, self.flag_weights, self._digests)))
+        return StoredModel(plan.task.labels, plan.suite.text, states, language, site)
 
 
 def language_of_notes(note_set: NoteSet) -> str:

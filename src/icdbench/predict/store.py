@@ -5,9 +5,9 @@ Nothing in it is pickled, and it names no code: the run says which estimators ta
 
 import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,12 +15,32 @@ import numpy as np
 from icdbench.engine.fingerprints import package_versions
 from icdbench.errors import InputError
 from icdbench.files import atomic
+from icdbench.interpret.flags import NO_WEIGHTS
 from icdbench.registry import KINDS
 from icdbench.text.settings import TextSettings
 
 FORMAT = 2
 _DAMAGE = (AttributeError, BadZipFile, EOFError, KeyError, TypeError, ValueError, zlib.error)
 _FORMAT_1_EMBEDDING_ARRAYS = ("document_frequency_",)
+_SITE = "site"
+
+
+class Site(NamedTuple):
+    """What was learned of the training notes, besides the model. Older files have none of it.
+
+    Attributes
+    ----------
+    boilerplate : ndarray of uint64
+        The digests of their stock lines.
+    flag_weights : ndarray
+        What a negated, historical or family mention is worth.
+    digests : ndarray of uint64
+        Those of the training documents.
+    """
+
+    boilerplate: np.ndarray = np.empty(0, np.uint64)
+    flag_weights: np.ndarray = NO_WEIGHTS
+    digests: np.ndarray = np.empty(0, np.uint64)
 
 
 @dataclass(frozen=True, repr=False)  # the default repr would print words of the notes
@@ -36,17 +56,19 @@ class StoredModel:
         embedding.
     language : str or None
         That of the training notes: "" if it could not be told, and None if it was not recorded.
+    site : Site
     """
 
     labels: list[str]
     text: TextSettings
     states: dict[str, dict[str, Any]]
     language: str | None
+    site: Site = field(default_factory=Site)
 
 
 def save_model(model: StoredModel, path: Path) -> None:
     """Write a model to `path`. Each value of a state must be an array or fit into JSON."""
-    arrays: dict[str, Any] = {}
+    arrays: dict[str, Any] = {f"{_SITE}/{name}": v for name, v in model.site._asdict().items()}
     values: dict[str, dict[str, Any]] = {kind: {} for kind in model.states}
     for kind, state in model.states.items():
         for name, value in state.items():
@@ -91,11 +113,12 @@ def load_model(path: Path) -> StoredModel:
 
 
 def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> StoredModel:
-    states = header["values"]
+    states = header["values"] | {_SITE: {}}
     for place, array in arrays.items():
         kind, _, name = place.partition("/")
         states[kind][name] = array
-    return StoredModel(header["labels"], TextSettings(**header["text"]), states, header["language"])
+    site, text = Site(**states.pop(_SITE)), TextSettings(**header["text"])
+    return StoredModel(header["labels"], text, states, header["language"], site)
 
 
 def _from_format_1(

@@ -1,8 +1,10 @@
 """What a negated, historical or family mention is worth, learned from a site's own coding."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
@@ -10,16 +12,24 @@ from icdbench.text.cues import KINDS
 
 # Below this probability the strongest word is seldom about the code, so its flag means nothing.
 MENTIONED = 0.1
+NO_WEIGHTS = np.zeros(len(KINDS) + 1)
 
 _SAMPLE = 500  # mentions explained per fold, whatever the size of the export
 _PENALTY = 1.0  # a standard normal prior on each weight: a flag never seen weighs nothing
 
 
-def sample_mentions(probabilities: np.ndarray, seed: int) -> np.ndarray:
-    """(row, label) pairs to learn from. They are chosen without a look at the recorded codes."""
-    pairs = np.argwhere(probabilities >= MENTIONED)
-    chosen = np.random.default_rng(seed).choice(len(pairs), min(len(pairs), _SAMPLE), replace=False)
-    return pairs[np.sort(chosen)]
+def sample_mentions(probabilities: Any, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and labels to learn from, chosen without a look at the recorded codes.
+
+    Parameters
+    ----------
+    probabilities : ndarray or sparse array of shape (documents, labels)
+    seed : int
+    """
+    rows, labels = sparse.csr_array(probabilities >= MENTIONED).nonzero()
+    chosen = np.random.default_rng(seed).choice(len(rows), min(len(rows), _SAMPLE), replace=False)
+    chosen.sort()
+    return rows[chosen], labels[chosen]
 
 
 def learn_weights(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
-from icdbench.audit.flags import apply_weights, learn_weights
+from icdbench.interpret.flags import apply_weights, learn_weights
 
 
 def test_known_log_odds_are_recovered():
