@@ -13,7 +13,7 @@ PHRASES = {
 # The chest clinic sees the asthma, so its lines predict the code as well as the word does.
 LETTERHEADS = ["Northfield General Hospital", "Northfield Asthma Clinic"]
 SIGNERS = ["Dr. Wardley", "Dr. Lungren"]
-_FILLERS = "walking sleeping eating working reading cooking driving swimming".split()
+_FILLERS = ["walking", "sleeping", "eating", "working", "reading", "cooking", "driving", "swimming"]
 
 
 def encounter(number, named, recorded, rng):

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from icdbench.audit.result import Audit as Audit
 from icdbench.audit.ranking import Cut
+from icdbench.audit.result import Audit as Audit
 from icdbench.commands.arguments import Data, Options, PathLike, Places, as_settings
 from icdbench.commands.audit_folds import audit_in_folds
 from icdbench.commands.audit_new import audit_new

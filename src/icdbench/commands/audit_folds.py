@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from icdbench.audit.findings import Auditor, as_worklist, find
-from icdbench.audit.result import Audit, Coverage, odds_ratios
 from icdbench.audit.ranking import Cut
 from icdbench.audit.record import Record
+from icdbench.audit.result import Audit, Coverage, odds_ratios
 from icdbench.audit.sheet import write_review
 from icdbench.commands.cells import plan_cells, run_cells
 from icdbench.commands.models import model_path, save_model

@@ -9,9 +9,9 @@ import numpy as np
 from icdbench.audit.agreement import Agreement
 from icdbench.audit.batch_folder import BatchFolder
 from icdbench.audit.findings import Auditor, as_worklist, find
-from icdbench.audit.result import Audit, Coverage, odds_ratios
 from icdbench.audit.ranking import Cut
 from icdbench.audit.record import Record
+from icdbench.audit.result import Audit, Coverage, odds_ratios
 from icdbench.audit.sheet import write_review
 from icdbench.commands.arguments import Places
 from icdbench.commands.models import EVERY_CODE_SCHEMES, ModelChoice
