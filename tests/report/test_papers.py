@@ -7,6 +7,7 @@ from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.catalogue import builder
 from icdbench.report.lookup import estimate
 from icdbench.report.terms import define_terms
+from icdbench.stats.compare import against_best
 from icdbench.suites.resolve import resolve
 from tests.report.runs import cells_as_text, edited
 
@@ -44,6 +45,7 @@ def test_the_shipped_search_holds_the_papers_values_and_is_no_deviation(run2019)
 def test_the_terminal_gives_the_transfer_scores(run2021, capsys):
     print_ranking(run2021)
     transfer = capsys.readouterr().out.partition("On the transfer data")[2]
+    assert ("Could be the best (2 of 2)" in transfer) == (len(against_best(run2021).members) == 2)
     found = estimate(run2021, run2021.cell("bow"), "auroc_macro", split="transfer")
     [row] = [line for line in transfer.splitlines() if line.startswith("BOW")]
     assert row.split()[3:7] == [f"{found.value:.4f}", f"{found.low:.4f}", "to", f"{found.high:.4f}"]

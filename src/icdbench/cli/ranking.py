@@ -7,14 +7,16 @@ from icdbench.datasets.demographics import SMALLEST_COUNT
 from icdbench.evaluation.catalogue import MACRO_METRICS, METRICS
 from icdbench.registry import FLOOR
 from icdbench.report.headline import full_code_metrics, is_full_code
-from icdbench.report.lookup import estimate, evaluations
-from icdbench.report.methods import coverage_note
-from icdbench.report.numbers import decimal, with_interval
+from icdbench.report.lookup import estimate, evaluations, seed_sd
+from icdbench.report.methods import coverage_note, seeds_note
+from icdbench.report.numbers import decimal, number, with_interval, with_sd
+from icdbench.report.wording import listed, sentences
 from icdbench.runs.places import has_private
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
+from icdbench.stats.compare import against_best
 
-SHOWN = 10
+SHOWN, NAMED = 10, 4  # models in the table, and in a sentence
 SIDE_BY_SIDE, WIDTH = 3, 100  # models, and characters
 
 
@@ -24,13 +26,12 @@ def print_ranking(run: Run) -> None:
     metrics = full_code_metrics(run) if is_full_code(run) else [lead, *MACRO_METRICS]
     others = [] if is_full_code(run) else [metric for metric in MACRO_METRICS if metric != lead]
     splits = [split for cohort, split in evaluations(run) if cohort == run.cohorts[-1]]
-    table, cells = [], []
-    for row in run.leaderboard.to_dict("records"):
-        if row["rank"] <= SHOWN or run.cell(row["name"]).classifier == FLOOR:
-            interval = f"{decimal(row['low'], 4)} to {decimal(row['high'], 4)}"
-            values = [decimal(row[metric], 4) for metric in others]
-            table.append([row["rank"], row["title"], decimal(row[lead], 4), interval, *values])
-            cells.append(run.cell(row["name"]))
+    ranks = {
+        cell: rank
+        for rank, cell in enumerate(run.ranked(), start=1)
+        if rank <= SHOWN or cell.classifier == FLOOR
+    }
+    cells = list(ranks)
 
     remarks = [f"{run.suite.protocol} protocol"]
     if run.headline_split == "validation":
@@ -40,15 +41,18 @@ def print_ranking(run: Run) -> None:
     if run.manifest.synthetic:
         remarks.append("SYNTHETIC DATA")
     print(f"\n{run.suite.name} on {run.manifest.dataset} ({', '.join(remarks)})\n")
-    titles = [METRICS[metric].title for metric in others]
-    print_table(["#", "Model", METRICS[lead].title, "95% interval", *titles], table, text_columns=2)
+    headings = [METRICS[lead].title, "95% interval", *(METRICS[name].title for name in others)]
+    rows = [[ranks[cell], *_row(run, cell, splits[0], others)] for cell in cells]
+    print_table(["#", "Model", *headings], rows, text_columns=2)
     if is_full_code(run):
         _print_metrics(run, cells, metrics)
     for split in splits[1:]:
-        _print_further_split(run, cells, split)
+        where = "On the transfer data" if split == "transfer" else f"On the {split} set"
+        print_table([where, *headings], [_row(run, cell, split, others) for cell in cells])
     coverage = coverage_note(run, list(dict.fromkeys(metrics)))
-    if coverage:
-        print(fill(coverage, WIDTH), end="\n\n")
+    notes = [note for note in (_contenders(run), seeds_note(run, cells), coverage) if note]
+    if notes:
+        print("\n".join(fill(note, WIDTH) for note in notes), end="\n\n")
     print(f"Results: {run.path / 'results.csv'}")
     if has_private(run.path) and run.rare.everywhere:
         print(
@@ -61,18 +65,31 @@ def print_ranking(run: Run) -> None:
         print(f"Report:  {page}")
 
 
-def _print_further_split(run: Run, cells: list[Cell], split: str) -> None:
-    """The same models on the transfer data, or on a test set beside the folds."""
+def _contenders(run: Run) -> str:
+    """Which models could be the best; empty if none could be tested."""
+    if not has_private(run.path):
+        return ""
+    standings = against_best(run)
+    if not standings.comparisons:
+        return ""
+    names = listed([run.title(cell) for cell in standings.members], NAMED)
+    if len(standings.members) == 1:
+        return f"{names} is significantly better than every other model."
+    return f"Could be the best ({len(standings.members)} of {len(standings.ranked)}): {names}."
+
+
+def _row(run: Run, cell: Cell, split: str, others: list[str]) -> list[str]:
+    """A model's name, its ranking metric with the interval, and the `others`."""
     lead = run.suite.stats.metric
-    others = [metric for metric in MACRO_METRICS if metric != lead]
-    rows = []
-    for cell in cells:
-        value, low, high = (decimal(x, 4) for x in estimate(run, cell, lead, split=split))
-        values = [decimal(estimate(run, cell, metric, split=split).value, 4) for metric in others]
-        rows.append([run.title(cell), value, f"{low} to {high}", *values])
-    where = "On the transfer data" if split == "transfer" else f"On the {split} set"
-    titles = [METRICS[metric].title for metric in others]
-    print_table([where, METRICS[lead].title, "95% interval", *titles], rows)
+    _, low, high = estimate(run, cell, lead, split=split)
+    first, *rest = (_mean(run, cell, metric, split, 4) for metric in [lead, *others])
+    return [run.title(cell), first, f"{decimal(low, 4)} to {decimal(high, 4)}", *rest]
+
+
+def _mean(run: Run, cell: Cell, metric: str, split: str, digits: int) -> str:
+    """With the standard deviation over seeds, if there are several."""
+    value = number(estimate(run, cell, metric, split=split).value, digits)
+    return with_sd(value, seed_sd(run, cell, metric, split=split), digits).text
 
 
 def _print_metrics(run: Run, cells: list[Cell], metrics: list[str]) -> None:
@@ -81,6 +98,9 @@ def _print_metrics(run: Run, cells: list[Cell], metrics: list[str]) -> None:
         shown = cells[start : start + SIDE_BY_SIDE]
         rows = []
         for metric in metrics:
-            values = [with_interval(*estimate(run, cell, metric)).text for cell in shown]
+            values = []
+            for cell in shown:
+                interval = with_interval(*estimate(run, cell, metric)).text.partition(" ")[2]
+                values.append(sentences(_mean(run, cell, metric, run.headline_split, 3), interval))
             rows.append([METRICS[metric].title, *values])
         print_table(["With 95% intervals", *map(run.title, shown)], rows)
