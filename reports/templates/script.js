@@ -5,7 +5,7 @@
 {% include "latex.js" %}
 
 const LONG_TABLE = 60; // rows, beyond which a table scrolls in a box of its own
-const PAPER_WIDTH = 800; // pixels on screen that fit a page in print's smaller type
+const PAPER_WIDTH = 950; // pixels on screen that fit a page in print's smaller type
 
 // A block prints its label once, whichever rows are shown and in whatever order.
 function markRepeats(table) {
