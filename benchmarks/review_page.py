@@ -116,7 +116,7 @@ def time_page(folder, sheet, items):
         page.wait_for_selector("#message:has-text('new')")
 
         def judge():
-            page.keyboard.press("a")
+            page.keyboard.press("y")
             page.evaluate(EVIDENCE_SHOWS)
 
         print(f"A verdict and the next note: {median(timed(judge) for _ in range(50)):.3f} s")

@@ -29,9 +29,8 @@ HOSTILE_NAME = '=Zoë "Z", <img src=x onerror=alert(1)>'
 class Desk:
     """A browser profile. It notes every error, and every request for anything but a page."""
 
-    def __init__(self, browser, downloads, **options):
-        self.context = browser.new_context(offline=True, **options)
-        self.downloads, self.trouble, self.dialogs = downloads, [], []
+    def __init__(self, context, downloads):
+        self.context, self.downloads, self.trouble, self.dialogs = context, downloads, [], []
 
     def open(self, sheet, reviewer="one"):
         page, address = self.context.new_page(), sheet.with_suffix(".html").as_uri()
@@ -67,7 +66,8 @@ def new_desk(browser, tmp_path):
     desks = []
 
     def make(**options):
-        desks.append(Desk(browser, tmp_path / f"downloads-{len(desks)}", **options))
+        context = browser.new_context(offline=True, **options)
+        desks.append(Desk(context, tmp_path / f"downloads-{len(desks)}"))
         return desks[-1]
 
     yield make
@@ -113,7 +113,7 @@ def test_pitfall_hostile_text_stays_text_through_the_round_trip(desk, sheet, tmp
     expect(page.locator("#recorded li")).to_have_text(recorded)
 
     before = pd.Timestamp.now("UTC")
-    page.get_by_role("button", name="Add the code").click()
+    page.get_by_role("button", name="Add code").click()
     saved = desk.save(page)
     assert page.locator("img, i, u").count() == 0
     assert read(saved)["reviewer"][0] == f"'{HOSTILE_NAME}"
@@ -134,7 +134,7 @@ def test_pitfall_hostile_text_stays_text_through_the_round_trip(desk, sheet, tmp
 
 def test_nothing_is_lost_across_reloads_sittings_tabs_and_reruns(desk, sheet, tmp_path):
     page = desk.open(sheet)
-    page.keyboard.type("ar")
+    page.keyboard.type("yn")
     page.reload()
     assert desk.dialogs == ["beforeunload"]  # they were in no file yet
     expect(page.locator("#progress")).to_have_text("2 of 7 judged")
@@ -145,15 +145,15 @@ def test_nothing_is_lost_across_reloads_sittings_tabs_and_reruns(desk, sheet, tm
     page.close()
 
     page, other_tab = desk.open(sheet), desk.open(sheet)
-    page.keyboard.type("a")
-    other_tab.keyboard.type("jua")
+    page.keyboard.type("y")
+    other_tab.keyboard.type("juy")
     expect(page.locator("#progress")).to_have_text("5 of 7 judged")
     expect(page.locator("#save")).to_have_text("Save verdicts (3 new)")
     all_rows = shutil.copy(sheet, tmp_path / "all.csv")
 
     assert offer(tmp_path, missing=1) == sheet  # a rerun that leaves out most of the judged rows
     page.reload()
-    page.keyboard.type("r")
+    page.keyboard.type("n")
     first = first.rename(tmp_path / "first.csv")
     second = desk.save(page)
     assert verdicts_of(second, all_rows) == [
@@ -169,8 +169,18 @@ def test_nothing_is_lost_across_reloads_sittings_tabs_and_reruns(desk, sheet, tm
     assert review(tmp_path, first)["missing"][:2] == (2, 4)  # the older file undoes nothing
 
 
+def test_verdicts_outlive_the_browser(browser, sheet, tmp_path):
+    for judged in (1, 2):
+        with browser.browser_type.launch_persistent_context(
+            tmp_path / "profile", executable_path=shutil.which("chromium"), offline=True
+        ) as context:
+            page = Desk(context, tmp_path).open(sheet)
+            page.keyboard.type("y")
+            expect(page.locator("#progress")).to_have_text(f"{judged} of 7 judged")
+
+
 def test_other_notes_under_the_same_ids_get_none_of_the_verdicts(desk, sheet, tmp_path):
-    desk.open(sheet).keyboard.type("aa")
+    desk.open(sheet).keyboard.type("yy")
     worklist = make_worklist()
     notes = worklist.notes.assign(text=worklist.notes["text"] + " Next month.")
     other, _ = write_review(tmp_path / "other", dataclasses.replace(worklist, notes=notes))
@@ -180,15 +190,13 @@ def test_other_notes_under_the_same_ids_get_none_of_the_verdicts(desk, sheet, tm
 def test_two_reviewers_merge_on_the_page_and_in_review(new_desk, sheet, tmp_path):
     here, there = new_desk(), new_desk()
     theirs = there.open(sheet, HOSTILE_NAME)
-    theirs.keyboard.type("ara")
+    theirs.keyboard.type("yny")
     their_file = there.save(theirs)
     page = here.open(sheet)
-    page.keyboard.type("aa")
+    page.keyboard.type("yy")
     page.set_input_files("#files", [sheet, their_file])
     expect(page.locator("#message")).to_contain_text("review.csv is not as this page saves")
-    expect(page.locator("#agreement")).to_have_text(
-        "Reviewers agree on 1 of 2 shared rows. 1 conflict."
-    )
+    expect(page.locator("#agreement")).to_have_text("Agreed on 1 of 2 shared rows; 1 conflict")
     expect(page.locator("#others li")).to_be_hidden()  # until this reviewer has judged row 3
     page.select_option("#status", "conflict")
     expect(page.locator("#others li").last).to_contain_text(f"{HOSTILE_NAME}: Do not add")
@@ -200,18 +208,14 @@ def test_two_reviewers_merge_on_the_page_and_in_review(new_desk, sheet, tmp_path
     review(tmp_path, settle="one")
     offer(tmp_path)
     theirs.reload()
-    expect(theirs.locator("#agreement")).to_have_text(
-        "Reviewers agree on 1 of 2 shared rows. 0 conflicts."
-    )
+    expect(theirs.locator("#agreement")).to_have_text("Agreed on 1 of 2 shared rows; 0 conflicts")
 
 
 def test_filters_orders_and_keys(desk, sheet):
     page = desk.open(sheet)
     page.select_option("#order", "score")
     assert listed(page)[:3] == ["Remove 274", "Add 038", "Change to 250.01"]
-    expect(page.locator(".verdicts span")).to_have_text(
-        ["Remove the code", "Keep the code", "Not sure"]
-    )
+    expect(page.locator(".verdicts span")).to_have_text(["Remove code", "Keep code", "Not sure"])
     page.select_option("#finding", "more-specific")
     expect(page.locator("#replaces")).to_have_text("In place of 250 Diabetes mellitus")
     page.select_option("#finding", "")
@@ -223,11 +227,11 @@ def test_filters_orders_and_keys(desk, sheet):
     expect(page.locator("#no-rows")).to_be_visible()
     page.fill("#search", "")
     page.keyboard.press("Enter")
-    page.keyboard.type("arukrz")  # the last verdict is changed, and that is undone
-    page.keyboard.type("kcn")
+    page.keyboard.type("ynuknz")  # the last verdict is changed, and that is undone
+    page.keyboard.type("kco")
     expect(page.locator("#place")).to_have_text("4 of 7")
-    page.keyboard.down("a")
-    page.keyboard.down("a")  # held down
+    page.keyboard.down("y")
+    page.keyboard.down("y")  # held down
     page.get_by_role("button", name="Do not add").dblclick()
     expected = ["accept", "withdraw", "unsure", "accept", "reject", "", ""]
     assert verdicts_of(desk.save(page), sheet) == expected
@@ -252,14 +256,14 @@ def test_a_long_list_with_its_notes_in_many_blocks(desk, tmp_path, monkeypatch):
 def test_without_storage_the_page_says_so_and_still_saves(desk, sheet):
     desk.context.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
     page = desk.open(sheet)
-    page.keyboard.type("a")
+    page.keyboard.type("y")
     expect(page.get_by_role("alert")).to_contain_text("not keeping your verdicts")
     assert verdicts_of(desk.save(page), sheet)[0] == "accept"
 
 
 def test_verdicts_leave_the_browser_only_once_saved_and_a_file_brings_them_back(desk, sheet):
     page = desk.open(sheet)
-    page.keyboard.type("ah")
+    page.keyboard.type("yh")
     page.click("#forget")
     assert desk.dialogs == ["alert"]
     saved = desk.save(page)
@@ -276,7 +280,7 @@ def test_on_a_phone_the_buttons_and_the_evidence_are_on_screen(new_desk, sheet):
         expect(shown).to_be_in_viewport(ratio=0.99)
     page.get_by_role("button", name="List").tap()
     page.locator("#list .entry").last.tap()
-    page.get_by_role("button", name="Keep the code").tap()
+    page.get_by_role("button", name="Keep code").tap()
     expect(page.locator("#progress")).to_have_text("1 of 7 judged")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
@@ -288,5 +292,5 @@ def test_a_run_of_release_0_1_0_gets_the_page_for_its_false_positives(desk, tmp_
     expect(page.locator("#notes mark")).to_have_text(case["excerpt"])
     recorded = [label for label, has in zip(run.labels, run.truth[case["row"]], strict=True) if has]
     assert page.locator("#recorded b").all_inner_texts() == recorded
-    page.keyboard.type("a")
+    page.keyboard.type("y")
     assert verdicts_of(desk.save(page), run.private / "review.csv")[0] == "accept"

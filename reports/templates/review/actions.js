@@ -64,7 +64,7 @@ function judge(verdict) {
   if (!sitting.reviewer) return askName();
   undoable.push({ row, verdict: ownVerdict(row) || "withdraw" });
   give(row, verdict);
-  const done = `${row.code}: ${FINDINGS[row.finding][verdict] ?? "Verdict cleared"}.`;
+  const done = `Last verdict, on ${row.code}: ${FINDINGS[row.finding][verdict] ?? "Cleared"}.`;
   const hasMoved = verdict !== "withdraw" && move(1);
   say(hasMoved || verdict === "withdraw" ? done : `${done} That was the last row in the list.`);
   if (!hasMoved) redraw();
@@ -74,7 +74,7 @@ function undo() {
   if (!undoable.length) return;
   const { row, verdict } = undoable.pop();
   give(row, verdict);
-  say(`${row.code}: Undone.`);
+  say(`Your last verdict, on ${row.code}, is undone.`);
   show(row);
 }
 
@@ -108,7 +108,7 @@ function askName() {
 function setReviewer(name) {
   sitting.reviewer = name;
   undoable.length = 0;
-  byId("reviewer").replaceChildren("Reviewer: ", element("bdi", "", name || "none"));
+  byId("reviewer").replaceChildren(element("span", "wide", "Reviewer: "), element("bdi", "", name || "No name"));
 }
 
 function takeName() {
@@ -130,19 +130,28 @@ function showList(isShown) {
   scrollToEvidence();
 }
 
+function showHelp() {
+  byId("help").showModal();
+  byId("help").scrollTop = 0;
+}
+
 const focusNotes = () => byId("notes").focus({ preventScroll: true });
 
-const VERDICT_KEYS = { a: "accept", r: "reject", u: "unsure", c: "withdraw" };
+// Not A and R: to remove a code is to accept the change.
+const VERDICT_KEYS = {
+  y: "accept", n: "reject", u: "unsure", c: "withdraw",
+  1: "accept", 2: "reject", 3: "unsure",
+};
 const KEYS = {
   j: () => move(1),
   arrowright: () => move(1),
   k: () => move(-1),
   arrowleft: () => move(-1),
-  n: moveToUnjudged,
+  o: moveToUnjudged,
   z: undo,
   e: scrollToEvidence,
   s: save,
-  h: () => byId("help").showModal(),
+  h: showHelp,
   "/": () => byId("search").select(),
 };
 
@@ -154,8 +163,8 @@ function onKey(event) {
     return save();
   }
   if (hasControl || event.altKey || document.querySelector("dialog[open]")) return;
-  if (event.target.matches("input, select")) {
-    if (key === "enter" && event.target.id === "search") focusNotes();
+  if (event.target.id === "search") {
+    if (key === "enter") focusNotes();
     return;
   }
   if (!VERDICT_KEYS[key] && !KEYS[key]) return;
@@ -183,7 +192,7 @@ function listen() {
     reviewer: askName,
     save,
     open: () => byId("files").click(),
-    "show-help": KEYS.h,
+    "show-help": showHelp,
     "show-list": () => showList(!document.body.classList.contains("listing")),
     undo,
     clear: () => judge("withdraw"),
@@ -193,8 +202,6 @@ function listen() {
   };
   for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
   for (const id of ["search", ...REMEMBERED]) byId(id).addEventListener("input", () => filter());
-  // Or the next A, R or U would choose from the menu.
-  for (const id of REMEMBERED) byId(id).addEventListener("change", leaveMenuIfClicked);
   byId("files").addEventListener("change", openFiles);
   byId("naming").addEventListener("submit", takeName);
   byId("naming").addEventListener("close", focusNotes);
@@ -204,14 +211,6 @@ function listen() {
   addEventListener("click", onClick);
   addEventListener("storage", onOtherTab);
   addEventListener("beforeunload", (event) => unsaved().length && event.preventDefault());
-}
-
-let usesPointer = false;
-addEventListener("pointerdown", () => (usesPointer = true));
-addEventListener("keydown", () => (usesPointer = false));
-
-function leaveMenuIfClicked() {
-  if (usesPointer) focusNotes();
 }
 
 let pendingRedraw;

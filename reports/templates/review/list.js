@@ -98,11 +98,12 @@ function drawProgress() {
   }
   byId("bar").max = rows.length;
   byId("bar").value = judged;
-  byId("progress").textContent = `${number(judged)} of ${number(rows.length)} judged`;
+  // Before a name is given, "0 judged" would look as if the last sitting were lost.
+  const progress = `${number(judged)} of ${number(rows.length)} judged`;
+  byId("progress").textContent = sitting.reviewer ? progress : counted(rows.length, "row");
   byId("agreement").hidden = !shared;
   byId("agreement").textContent =
-    `Reviewers agree on ${number(agreed)} of ${counted(shared, "shared row")}. ` +
-    `${counted(conflicts, "conflict")}.`;
+    `Agreed on ${number(agreed)} of ${counted(shared, "shared row")}; ${counted(conflicts, "conflict")}`;
   const waiting = unsaved().length;
   byId("save").textContent = waiting ? `Save verdicts (${number(waiting)} new)` : "Save verdicts";
 }

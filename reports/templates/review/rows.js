@@ -15,15 +15,15 @@ const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "
 const FINDINGS = {
   missing: {
     name: "Missing", asks: "Add",
-    accept: "Add the code", reject: "Do not add", unsure: "Not sure",
+    accept: "Add code", reject: "Do not add", unsure: "Not sure",
   },
   "more-specific": {
     name: "More specific", asks: "Change to",
-    accept: "Change the code", reject: "Keep as recorded", unsure: "Not sure",
+    accept: "Change code", reject: "Keep as it is", unsure: "Not sure",
   },
   unsupported: {
     name: "Unsupported", asks: "Remove",
-    accept: "Remove the code", reject: "Keep the code", unsure: "Not sure",
+    accept: "Remove code", reject: "Keep code", unsure: "Not sure",
   },
 };
 

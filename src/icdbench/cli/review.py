@@ -1,7 +1,6 @@
 """`icdbench review`."""
 
 from math import isnan
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -19,8 +18,8 @@ _MOST_CONFLICTS_SHOWN = 10
 def review(
     run: Annotated[str, Argument(help="The folder that the sheet was written in.", metavar="RUN")],
     files: Annotated[
-        list[Path] | None,
-        Argument(help="Files saved from the page, or sheets filled in.", metavar="[FILE]..."),
+        list[str] | None,
+        Argument(help="Files saved from the page, or sheets filled in.", metavar="FILE"),
     ] = None,
     reviewer: Annotated[
         str | None, Option(help="Who gave the verdicts that have no name.", metavar="NAME")
