@@ -44,6 +44,8 @@ FIGURES = (
     "transfer-curves",
     "tsne",
 )
+# These are also commands, and their options are those of `report.own.options`.
+CHOSEN = ("confusions", "errors", "figure", "table")
 # These show single labels, so their captions say when some are withheld.
 BY_LABEL = (
     "bootstrap",
@@ -59,13 +61,15 @@ BY_LABEL = (
     "transfer-curves",
     "tsne",
 )
-# These show the funnel or demographics, where a shareable report may hide counts.
-BY_COUNT = ("cohort-flow", "demographics", "funnel")
+# These show groups of patients, which a shareable report pools or leaves out if they are small.
+BY_GROUP = ("confusions", "errors")
+# These show those, the funnel or demographics, where a shareable report may hide counts.
+BY_COUNT = ("cohort-flow", "demographics", "funnel", *BY_GROUP)
 KINDS = {
     kind: f"icdbench.report.{package}.{kind.replace('-', '_')}:build"
     for package, kinds in (("tables", TABLES), ("figures", FIGURES))
     for kind in kinds
-}
+} | {kind: f"icdbench.report.own.kinds:{kind}" for kind in CHOSEN}
 
 
 def check_kind(kind: str) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from icdbench.errors import InputError
 from icdbench.files import PARTIAL
+from icdbench.report.catalogue import BY_GROUP
 from icdbench.report.contents import build_contents
 from icdbench.report.documents import write_report
 from icdbench.report.formats.pdf import compile_report
@@ -16,7 +17,7 @@ from icdbench.runs import report_files
 from icdbench.runs.opening import upgrade
 from icdbench.runs.report_files import FULL, SHARED
 from icdbench.runs.run import Run
-from icdbench.runs.shared_run import shareable
+from icdbench.runs.shared_run import SharedRun, shareable
 
 WITHHELD = "It draws on single notes, so it is in private/report/ only."
 
@@ -47,7 +48,8 @@ def render(run: Run, templates: Path | None = None, include_text: bool = False) 
         raise InputError("--templates is the report's own folder. Move them to a folder of theirs.")
     filler = Templates(templates)
     run.stored("documents.parquet")  # a copy without private/ must keep its report
-    shared_run = shareable(run)
+    has_groups = any(map(run.suite.draws_on, BY_GROUP))
+    shared_run = SharedRun(run) if has_groups and run.manifest.restricted else shareable(run)
     full = build_contents(run)
     items, left_out = full if shared_run is run else build_contents(shared_run, full[0])
     withheld = {}

@@ -33,6 +33,7 @@ class PrintedTable:
     headings: list[list[str]]
     parts: list[list[list[Row]]]
     wide: bool
+    centred: list[bool]  # for each heading: its values have a spread, so their ends are no guide
 
 
 def spans(table: Table) -> list[Span]:
@@ -92,7 +93,8 @@ def lay_out(table: Table) -> PrintedTable:
     padded = [[""] * (depth - len(title)) + title for title in titles]
     headings = [list(line) for line in zip(*padded, strict=True)]
     wide = sum(widths) + 2 * len(widths) > ONE_COLUMN or len(table.caption) > LONG_CAPTION
-    return PrintedTable(headings, parts, wide if table.wide is None else table.wide)
+    centred = [bool(ending) for ending in endings]
+    return PrintedTable(headings, parts, wide if table.wide is None else table.wide, centred)
 
 
 def _padded(cell: str | Entry, tail: str) -> str | Entry:
