@@ -32,7 +32,7 @@ _BUILT_IN: dict[Kind, dict[str, dict[str, Any]]] = {
         "doc2vec-500": _entry("embeddings.doc2vec:Doc2Vec", "Doc2Vec 500", size=500, epochs=25),
         "doc2vec-1000": _entry("embeddings.doc2vec:Doc2Vec", "Doc2Vec 1,000", size=1000, epochs=50),
         "doc2vec": _entry(
-            "embeddings.doc2vec:Doc2Vec", "D2V", size=200, epochs=40, fit_on="unlabelled"
+            "embeddings.doc2vec:Doc2Vec", "D2V", size=200, epochs=40, min_df=1, fit_on="unlabelled"
         ),
         "hdp-bow": _entry("embeddings.topics:Hdp", "HDP with BoW", weighting="counts"),
         "hdp-term-weighting": _entry(

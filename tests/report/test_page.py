@@ -139,8 +139,20 @@ def test_every_file_is_linked_and_the_pdf_has_the_pages_numbers(visit, name, req
 def test_the_first_screen_defines_what_the_findings_say(visit, report2019):
     page = visit(report2019)
     assert "nursing" not in page.locator("h1").inner_text()
+    first, second = (
+        float(text[:5])
+        for text in page.locator("#item-leaderboard td:nth-child(3)").all_text_contents()[:2]
+    )
+    lead = re.search(r"runner-up, .*? is ([\d.]+) \(", page.locator("#findings").inner_text())
+    assert float(lead[1]) == pytest.approx(first - second, abs=0.0011)
     for term in ("Paper AUROC", "TAGS"):
         assert page.locator("#terms dt", has_text=term).bounding_box()["y"] < HEIGHT
+
+
+def test_the_first_screen_names_the_codes(visit, report2021):
+    terms = visit(report2021).locator("#terms")
+    for title in ("Acute myocardial infarction", "Esophageal varices"):
+        assert terms.get_by_text(title).bounding_box()["y"] < HEIGHT
 
 
 def test_a_caption_folds_what_an_earlier_one_said(visit, report2019):

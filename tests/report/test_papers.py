@@ -42,6 +42,12 @@ def test_the_shipped_search_holds_the_papers_values_and_is_no_deviation(run2019)
     assert "over 5, 10, 15, 20 and 25" in found.this_run["KNN"]
 
 
+def test_fig_2_has_the_bar_for_several_codes_and_states_its_svd(run2021):
+    made = builder("tsne")(run2021)
+    assert made.figure.axes[-1].get_xticklabels()[-1].get_text() == "> 1 code"
+    assert "dimensions by SVD" in made.caption
+
+
 def test_the_terminal_gives_the_transfer_scores(run2021, capsys):
     print_ranking(run2021)
     transfer = capsys.readouterr().out.partition("On the transfer data")[2]

@@ -37,9 +37,9 @@ def test_pitfall_hostile_names_compile_and_fit_the_page(hostile, tmp_path):
     assert "b & 50% <i>#1</i>" in pdf_text(hostile.path / "report" / "report.pdf")
 
 
-@pytest.mark.parametrize("name", ["run2019", "run2021"])
+@pytest.mark.parametrize("name", ["report2019", "report2021"])
 def test_a_papers_report_compiles_and_every_caption_warns(name, request, tmp_path):
-    report = render(request.getfixturevalue(name)).parent
+    report = request.getfixturevalue(name)
     assert_fits(report, tmp_path)
     floats = [path.read_text() for path in report.glob("*/*.tex")]
     captions = [
@@ -115,6 +115,7 @@ def test_a_template_that_latex_rejects_costs_only_the_pdf(moved, tmp_path, caplo
     index = render(with_only(moved), tmp_path / "mine")
     assert index.exists()
     assert not index.with_name("report.pdf").exists()
+    assert "report.pdf" not in index.read_text()
     assert "Undefined control sequence" in caplog.text
 
 

@@ -13,6 +13,7 @@ from icdbench.codes.groups import GROUPS, group_of
 from icdbench.codes.lists import SHORTEST_CODE, diagnosis_titles, procedure_titles
 from icdbench.codes.parse import category, normalise
 from icdbench.codes.spelling import OF_ICD9, Code, codes_of_labels
+from icdbench.codes.tabular import headings
 
 _AFTER_EVERY_CODE = "~"
 _LOOSE_END = re.compile(r"(?:[\s,]+(?:of|with|without|using|to|from|in|into|and|or|due))*[\s,]*$")
@@ -72,12 +73,14 @@ def has_procedures(labels: Sequence[str]) -> bool:
 
 
 def title_of(code: Code) -> str:
-    """A `code`'s title, or nothing. The start of a code gets the words that its codes share."""
+    """A `code`'s title, or nothing. Where none is published, the words that its codes share."""
     if code.version == 0:
         return ""
     titles = procedure_titles(code.version) if code.procedure else diagnosis_titles(code.version)
     if code.code in titles:
         return titles[code.code]
+    if code.version == 10 and not code.procedure and code.code in headings():
+        return headings()[code.code].title
     codes = _procedures(code.version) if code.procedure else _diagnoses()
     below = [codes[row] for row in _starting_with(code.code, codes)]
     words = [titles[each].replace(",", " ,").split() for each in below if each in titles]

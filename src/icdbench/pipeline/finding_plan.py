@@ -108,6 +108,7 @@ def _tsne(cell: CellPlan) -> Step:
         findings.tsne,
         Cost(min(len(rows), limit) / 750, 300),
         task=cell.inputs.task_step,
+        data=cell.inputs.note_sets[0],
         features=_features(cell),
         rows=rows,
         limit=limit,

@@ -63,11 +63,14 @@ def topics(features: Features) -> dict[str, Any] | None:
     return features.topics
 
 
-def tsne(task: Task, features: Features, rows: np.ndarray, limit: int, seed: int) -> Any:
-    from icdbench.interpret.tsne import embed_points
+def tsne(
+    task: Task, data: NoteSet, features: Features, rows: np.ndarray, limit: int, seed: int
+) -> Any:
+    from icdbench.interpret.tsne import embed_points, has_several_codes
 
     matrix = features.X[features.positions(rows)]
-    points = embed_points(matrix, task.truth[rows].toarray(), task.labels, seed, limit)
+    several = has_several_codes(data.codes, rows, task.labels)
+    points = embed_points(matrix, task.truth[rows].toarray(), task.labels, seed, limit, several)
     return points | {"rows": rows[points["rows"]].tolist()}
 
 

@@ -1,6 +1,7 @@
 """Writing a report's files into a folder."""
 
 from base64 import b64encode
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from icdbench.report.captions import Caption, short_captions
 from icdbench.report.contents import Item
 from icdbench.report.findings import findings
 from icdbench.report.formats.latex_rows import latex_pieces
-from icdbench.report.formats.pdf import can_compile
+from icdbench.report.formats.pdf import compile_report
 from icdbench.report.formats.templating import Templates
 from icdbench.report.lookup import is_pooled
 from icdbench.report.numbering import number_items, papers_number
@@ -25,12 +26,19 @@ from icdbench.runs.report_files import DOCUMENTS
 from icdbench.runs.run import Run
 
 Values = dict[str, Any]
+_PAGE = "index.html"
 
 
 def write_report(
     run: Run, items: list[Item], left_out: dict[str, str], templates: Templates, folder: Path
-) -> None:
-    """Write everything but report.pdf. The names in `values` are what a template can use."""
+) -> Callable[[], None]:
+    """Write a report's files. The names in `values` are what a template can use.
+
+    Returns
+    -------
+    callable
+        Adds report.pdf and index.html. It waits for LaTeX, so two reports' can run side by side.
+    """
     values: Values = {
         "run": run,
         "wording": wording,
@@ -83,12 +91,19 @@ def write_report(
         "latex_pieces": pieces,
         "floats": floats,
         "pictures": pictures,
-        "has_pdf": can_compile(),
         "named_values": macros.named_values(run),
         "result_values": macros.result_values(run),
     }
     for name in DOCUMENTS:
-        write_text(folder / name, templates.fill(name, **values))
+        if name != _PAGE:
+            write_text(folder / name, templates.fill(name, **values))
+
+    def finish() -> None:
+        compile_report(folder)
+        has_pdf = (folder / "report.pdf").exists()
+        write_text(folder / _PAGE, templates.fill(_PAGE, **values, has_pdf=has_pdf))
+
+    return finish
 
 
 def _table_latex(templates: Templates, values: Values, stem: str, table: Table) -> str:

@@ -22,6 +22,7 @@ from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 from icdbench.stats.claims import Verdict, judge
 from icdbench.stats.compare import against_best
+from icdbench.stats.comparison import Comparison
 
 
 def findings(run: Run) -> list[str]:
@@ -70,10 +71,19 @@ def _rivals(run: Run, cells: list[Cell]) -> str:
     beaten = len(tested) - len(close)
     whom = f"{beaten} of the other {len(tested)}" if close else "every other model"
     return sentences(
+        _lead(standings.runner_up) if standings.runner_up else "",
         f"It is significantly better than {whom}." if beaten else "",
-        f"It cannot be told apart from {listed(close, 4)}." if close else "",
+        f"{listed(close, 4)} could also be the best." if close else "",
         standings.description,
     )
+
+
+def _lead(second: Comparison) -> str:
+    # Where lower is better, the lead is the difference with its sign turned.
+    sign = 1 if METRICS[second.metric].higher_is_better else -1
+    low, high = sorted([sign * second.low, sign * second.high])
+    lead = with_interval(sign * second.difference, low, high, 4).text
+    return f"Its lead over the runner-up, {second.title_b}, is {lead}."
 
 
 def _claim(judged: Verdict) -> str:

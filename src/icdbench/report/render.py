@@ -11,7 +11,6 @@ from icdbench.files import PARTIAL
 from icdbench.report.catalogue import BY_GROUP
 from icdbench.report.contents import build_contents
 from icdbench.report.documents import write_report
-from icdbench.report.formats.pdf import compile_report
 from icdbench.report.formats.templating import Templates
 from icdbench.runs import report_files
 from icdbench.runs.opening import upgrade
@@ -59,12 +58,12 @@ def render(run: Run, templates: Path | None = None, include_text: bool = False) 
 
     with _scratch(run.private / f"{PARTIAL}report") as scratch:
         drafts = {SHARED: scratch / "shared"}
-        write_report(shared_run, items, left_out | withheld, filler, drafts[SHARED])
+        endings = [write_report(shared_run, items, left_out | withheld, filler, drafts[SHARED])]
         if withheld or shared_run is not run:
             drafts[FULL] = scratch / "full"
-            write_report(run, *full, filler, drafts[FULL])
+            endings.append(write_report(run, *full, filler, drafts[FULL]))
         with ThreadPoolExecutor() as pool:
-            list(pool.map(compile_report, drafts.values()))
+            list(pool.map(lambda finish: finish(), endings))
         report_files.replace(run.path, drafts)
     upgrade(run.path)
     return run.path / SHARED / "index.html"

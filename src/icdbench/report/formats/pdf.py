@@ -18,14 +18,9 @@ _PASSES = [
 ]
 
 
-def can_compile() -> bool:
-    """Whether the programs that make report.pdf are installed."""
-    return bool(shutil.which("pdflatex") and shutil.which("bibtex"))
-
-
 def compile_report(folder: Path) -> None:
     """Add report.pdf to `folder`, or warn why not. The other formats never depend on it."""
-    if not can_compile():
+    if not (shutil.which("pdflatex") and shutil.which("bibtex")):
         log.warning("No report.pdf: pdflatex is not installed. Everything else is written.")
         return
     # LaTeX's logs hold paths and dates, so it works on a copy. That copy may hold notes' text,
