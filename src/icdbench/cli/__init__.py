@@ -16,6 +16,7 @@ from icdbench.cli import (
     listing,
     predict,
     results,
+    review,
     run,
     synth,
 )
@@ -43,7 +44,7 @@ COMMANDS: list[Callable[..., None]] = [
     exchange.remove,
     results.verify,
     audit.audit,
-    audit.review,
+    review.review,
     predict.predict,
     cache.cache,
 ]
