@@ -16,6 +16,10 @@ from .commands.cache import caches as caches
 from .commands.cache import clear_caches as clear_caches
 from .commands.check import check_model as check_model
 from .commands.compare import compare as compare
+from .commands.exhibits import confusions as confusions
+from .commands.exhibits import error_analysis as error_analysis
+from .commands.exhibits import figure as figure
+from .commands.exhibits import table as table
 from .commands.export import export as export
 from .commands.fetch import fetch as fetch
 from .commands.forecast import Forecast as Forecast
@@ -44,6 +48,7 @@ from .errors import InputError as InputError
 from .methods.contract import Contract as Contract
 from .methods.contract import VectorTraining as VectorTraining
 from .methods.costs import Workload as Workload
+from .report.own.exhibit import Exhibit as Exhibit
 from .runs.run import Run as Run
 from .similarity.aggregation import FuzzyAggregation as FuzzyAggregation
 from .similarity.aggregation import NaiveAggregation as NaiveAggregation

@@ -11,6 +11,7 @@ from icdbench.codes.settings import LabelSettings
 from icdbench.commands.arguments import Data, Options, PathLike, Places, check_jobs
 from icdbench.commands.cache import default_cache, remember_cache
 from icdbench.commands.frames import as_cached_file
+from icdbench.commands.own_columns import check_own_columns
 from icdbench.commands.resolving import resolve_suite
 from icdbench.datasets.catalogue import DATASETS
 from icdbench.datasets.layouts import detect
@@ -57,11 +58,11 @@ class Session:
         data = None if places.data is None else as_cached_file(places.data, cache)
         transfer = None if places.transfer is None else as_cached_file(places.transfer, cache)
         self.places = replace(places, data=data, transfer=transfer)
-        self._layouts = [
+        self.layouts = [
             detect(data, suite.dataset) if data else None,
             detect(transfer, suite.transfer_dataset) if transfer else None,
         ]
-        self.sources = plan_sources(suite, self._layouts[0], self._layouts[1], cache)
+        self.sources = plan_sources(suite, self.layouts[0], self.layouts[1], cache)
         self.vectors = input_file(places.vectors, cache) if places.vectors else None
         self.note_sets = [source.notes for source in self.sources]
         self._task = Step(
@@ -99,7 +100,7 @@ class Session:
     def tell_what_was_read(self) -> None:
         """Print a line for each source: what was read, how it was joined, what was left out."""
         task = self.task
-        lines = list(map(with_file_names, task.readings, self._layouts))
+        lines = list(map(with_file_names, task.readings, self.layouts))
         counts = [f"{name.replace('_', ' ')} ({n:,})" for name, n in task.counts.items()]
         console.print(f"{lines[0]} Found {', '.join(counts)}." if counts else lines[0])
         for line in lines[1:]:
@@ -200,5 +201,7 @@ def start_session(
         resolved = check_methods(resolved, loader)
     jobs, scheduler = options.get("jobs"), options.get("scheduler")
     with open_session(resolved, loader, places, open_cache(places), jobs, scheduler) as session:
+        if with_models:
+            check_own_columns(resolved, *session.layouts)
         session.tell_what_was_read()
         yield session

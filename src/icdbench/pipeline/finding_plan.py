@@ -7,6 +7,7 @@ from icdbench.engine.step import Cost, Step
 from icdbench.pipeline import findings, fitting
 from icdbench.pipeline.cell_plan import CellPlan
 from icdbench.registry import TEXT
+from icdbench.tasks.traits import describe_documents
 
 
 class Finding(NamedTuple):
@@ -38,6 +39,9 @@ def plan_findings(cells: list[CellPlan]) -> list[Finding]:
 
 def _of_notes(cell: CellPlan) -> Iterator[Finding]:
     tokens, data = cell.plan.size.tokens, cell.inputs.note_sets[0]
+    cost = Cost(tokens / 5e7)
+    step = Step("describe documents", describe_documents, cost, note_sets=cell.inputs.note_sets)
+    yield Finding(("details", "traits"), step)
     if cell.suite.draws_on("corpus"):
         step = Step("count words", findings.corpus, Cost(tokens / 1e7, tokens * 10e-6), data=data)
         yield Finding(("summary", "corpus"), step)

@@ -82,6 +82,10 @@ def shareable_manifest(manifest: Manifest, rare: RareLabels) -> Manifest:
     suite = content["suite"]
     prefixes = suite["labels"]["prefixes"]
     suite["labels"]["prefixes"] = [p for p in prefixes if names.isdisjoint({p, normalise(p)})]
+    for artefact in suite["artefacts"].values():
+        label = str(artefact.get("label", ""))
+        if not names.isdisjoint({label, normalise(label)}):
+            artefact["label"] = "(withheld)"
     tables = [table for kind in KINDS for table in suite[kind].values()]
     for record in content["cells"]:
         tables += record["parameters"].values()
