@@ -26,12 +26,15 @@ from .commands.forecast import Forecast as Forecast
 from .commands.forecast import dry_run as dry_run
 from .commands.inspect import inspect as inspect
 from .commands.load import load as load
+from .commands.models import load_model as load_model
 from .commands.predict import Predictions as Predictions
 from .commands.predict import score_notes as score_notes
 from .commands.remove import remove as remove
 from .commands.report import write_report as write_report
 from .commands.review import review as review
 from .commands.run import run as run
+from .commands.suggest import Suggestions as Suggestions
+from .commands.suggest import suggest as suggest
 from .commands.verify import Verification as Verification
 from .commands.verify import verify as verify
 from .embeddings.counts import BagOfWords as BagOfWords
@@ -48,6 +51,7 @@ from .errors import InputError as InputError
 from .methods.contract import Contract as Contract
 from .methods.contract import VectorTraining as VectorTraining
 from .methods.costs import Workload as Workload
+from .predict.trained_model import TrainedModel as TrainedModel
 from .report.own.exhibit import Exhibit as Exhibit
 from .runs.run import Run as Run
 from .similarity.aggregation import FuzzyAggregation as FuzzyAggregation

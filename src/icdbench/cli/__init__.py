@@ -19,6 +19,7 @@ from icdbench.cli import (
     results,
     review,
     run,
+    suggest,
     synth,
 )
 from icdbench.errors import InputError, StepError
@@ -50,6 +51,7 @@ COMMANDS: list[Callable[..., None]] = [
     results.verify,
     audit.audit,
     review.review,
+    suggest.suggest,
     predict.predict,
     cache.cache,
 ]

@@ -5,6 +5,7 @@ from typing import Any
 
 from icdbench.commands.arguments import Data, Methods, Options, PathLike
 from icdbench.commands.cells import plan_cells, run_cells
+from icdbench.commands.models import store_for_later_use
 from icdbench.commands.report import refresh_report
 from icdbench.commands.session import start_session
 from icdbench.runs.run import Run
@@ -90,6 +91,7 @@ def run(
     )
     with start_session(suite, data, options) as session:
         problems = run_cells(session, plan_cells(session))
+        store_for_later_use(session)
     finished = Run(session.folder)
     finished.problems = problems
     if with_report and finished.cells:
