@@ -53,6 +53,8 @@ class Columns:
     keep_blank
         Keep a row whose wanted cells are blank, unless it is a blank line among rows of several
         cells.
+    is_users
+        Whether this is a user's table of notes, which may have rows of totals and units.
     headers
         Filled by reading: the header that the file has for each column found.
     all_headers
@@ -68,6 +70,7 @@ class Columns:
     stand_ins: dict[str, HeaderTest] = field(default_factory=dict)
     is_candidate: HeaderTest | None = None
     keep_blank: bool = False
+    is_users: bool = False
     headers: dict[str, str] = field(default_factory=dict)
     all_headers: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The files that only some cohorts read: procedures, and published splits."""
+"""The files that only some cohorts read: procedures, published splits, a table of codes."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ from icdbench.datasets import codiesp_files, mimic_files, table_files
 from icdbench.datasets.catalogue import SOURCES
 from icdbench.datasets.file_names import Files
 from icdbench.datasets.layouts import Layout
+from icdbench.datasets.own_names import find_diagnoses
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.split_files import LISTS, find_split_files
 from icdbench.errors import InputError
@@ -21,9 +22,11 @@ def with_further_files(layout: Layout, data: DataSettings, cohort: CohortSetting
     """
     if layout.further is not None:
         return layout
-    return replace(
-        layout, further=_splits(layout, data, cohort) | _procedures(layout, data, cohort)
-    )
+    further = _splits(layout, data, cohort) | _procedures(layout, data, cohort)
+    if layout.reader == "table" and "notes" in layout.files:
+        folder = layout.files["notes"].parent if layout.is_folder else None
+        further |= find_diagnoses(layout.files, data, folder)
+    return replace(layout, further=further)
 
 
 def _splits(layout: Layout, data: DataSettings, cohort: CohortSettings) -> Files:
@@ -44,7 +47,8 @@ def _procedures(layout: Layout, data: DataSettings, cohort: CohortSettings) -> F
     if cohort.codes == "diagnoses":
         return {}
     if layout.name == "table":
-        return {} if data.code_system == "none" else table_files.find_procedures(layout.files)
+        is_read = layout.reader == "table" and data.code_system != "none"
+        return table_files.find_procedures(layout.files) if is_read else {}
     if layout.name == "codiesp":
         return codiesp_files.find_procedures(layout.files)
     found = mimic_files.find_procedures(layout.files)

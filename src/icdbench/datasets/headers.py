@@ -12,6 +12,8 @@ _ENCOUNTER = re.compile(
     rf"|hadm|adm|acct|case|spell|visitoccurrence){_NUMBER}|encounter|visit|admission|episode|stay"
 )
 _NOTE = re.compile(rf"(?:note|doc|document|report){_NUMBER}")
+_TEXT = re.compile(r"(?:note|doc|document|report|full|free|clinical)*(?:text|txt|body|narrative)")
+_ALSO_IN_TITLES = ("patient", "person", "subject", "visit", "admission", "encounter", "episode")
 _NOTE_TYPE = re.compile(
     r"category|(?:ip)?(?:note|doc|document|report)(?:type|category|class|kind|title)(?:c?name)?"
 )
@@ -76,6 +78,18 @@ def is_like_time(header: str) -> bool:
 def tells_notes_apart(header: str) -> bool:
     """Whether `header` seems to be that of a note's time, its encounter or its own id."""
     return is_like_time(header) or is_like_encounter_id(header) or is_like_note_id(header)
+
+
+def is_like_text(header: str) -> bool:
+    """Whether `header` is one such as note_text."""
+    return bool(_TEXT.fullmatch(_letters_and_digits(header)))
+
+
+def is_familiar(header: str) -> bool:
+    """Whether `header` is one by which the header row of a table of notes or codes is known."""
+    tests = (is_like_patient_id, is_like_encounter_id, is_like_note_id, is_like_text, is_of_codes)
+    is_plain_word = _letters_and_digits(header) in _ALSO_IN_TITLES
+    return not is_plain_word and any(test(header) for test in tests)
 
 
 def is_like_code_type(header: str) -> bool:

@@ -9,20 +9,20 @@ from os.path import commonpath
 from pathlib import Path
 from typing import Any
 
-from icdbench.datasets import codiesp_files, mimic_files
+from icdbench.datasets import codiesp_files, mimic_files, zips
 from icdbench.datasets.catalogue import DATASETS, SOURCES
+from icdbench.datasets.exports.finding import find_export, find_plain, reader_of
 from icdbench.datasets.file_names import Files
 from icdbench.datasets.folder_search import MAX_FOLDERS, files_below
 from icdbench.datasets.mimic_files import IncompleteError
-from icdbench.datasets.table_files import find_table
 from icdbench.errors import InputError, unknown
 
 MARKER = "SYNTHETIC.json"
 
-# Each name is a module of icdbench.datasets.readers. A finder gets the user's path, and the files
-# below it that match _FILE_NAMES.
+# A finder gets the user's path, and the files below it that match _FILE_NAMES. Other exports than
+# the plain table are looked for only where none of these finds anything.
 FINDERS: dict[str, Callable[[Path, Sequence[Path]], Files]] = {
-    "table": lambda path, below: find_table(path),
+    "table": lambda path, below: find_plain(path),
     "codiesp": codiesp_files.find_codiesp,
     "mimic3": partial(mimic_files.find_mimic, "mimic3"),
     "mimic4": partial(mimic_files.find_mimic, "mimic4"),
@@ -46,6 +46,8 @@ class Layout:
         The synthetic labels that were made more frequent.
     further
         The files that the cohort at hand reads as well, by role; None until they are looked for.
+    is_folder
+        Whether the user gave a folder or a zip, and not one table.
     """
 
     name: str
@@ -53,6 +55,12 @@ class Layout:
     synthetic: bool
     raised: list[str]
     further: Files | None = None
+    is_folder: bool = False
+
+    @property
+    def reader(self) -> str:
+        """The module of `icdbench.datasets.readers` that reads it."""
+        return reader_of(self.files) if self.name == "table" else self.name
 
     @property
     def all_files(self) -> Files:
@@ -89,7 +97,7 @@ def detect(
     if dataset is not None and dataset not in DATASETS:
         raise unknown("data set", dataset, DATASETS)
     try:
-        if not path.exists():
+        if not (path.exists() or zips.is_file(path) or zips.is_folder(path)):
             raise InputError(f"{path} does not exist. Check the path of the data.")
         name, files = _choose(
             path, DATASETS[dataset].layout if dataset else None, dataset_for or {}
@@ -97,7 +105,8 @@ def detect(
         marker = _marker(files)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
-    return Layout(name, files, marker is not None, marker.get("raised", []) if marker else [])
+    raised = marker.get("raised", []) if marker else []
+    return Layout(name, files, marker is not None, raised, is_folder=zips.is_folder(path))
 
 
 def _choose(path: Path, wanted: str | None, dataset_for: Mapping[str, str]) -> tuple[str, Files]:
@@ -126,10 +135,15 @@ def _choose(path: Path, wanted: str | None, dataset_for: Mapping[str, str]) -> t
         raise errors[unclear[0] if unclear else next(iter(errors))]
     if any(file.name.lower().startswith("diagnoses_icd.") for file in below):
         raise mimic_files.no_notes(path, list(mimic_files.NOTES))
+    files = find_export(path)
+    if files:
+        return "table", files
     raise InputError(
-        f"{path} is not in a known layout. Give a MIMIC-III or MIMIC-IV folder, CodiEsp's folder "
-        "or zip, a folder with notes.* and diagnoses.*, or one table (.csv, .tsv or .jsonl, each "
-        f"also as .gz; .parquet; .xlsx). Only the nearest {MAX_FOLDERS:,} folders are searched."
+        f"{path} is not in a known layout. Give a MIMIC-III or MIMIC-IV folder; one table (.csv, "
+        ".tsv or .jsonl, each also as .gz; .parquet; .xlsx); or a folder or zip with CodiEsp, "
+        "notes.* and diagnoses.*, just two tables, .txt notes, or an export of OMOP, FHIR or "
+        "Clarity. Among more tables, give that of the notes, and name that of the codes with "
+        f"--set data.codes_file=NAME. Only the nearest {MAX_FOLDERS:,} folders are searched."
     )
 
 
@@ -166,15 +180,13 @@ def _marker(files: Files) -> dict[str, Any] | None:
     if "notes" not in files:
         return None
     marker = files["notes"].with_name(MARKER)
-    if not marker.is_file():
+    if not zips.is_file(marker):
         return None
     try:
-        record = dict(json.loads(marker.read_bytes()))
+        with zips.open_bytes(marker) as opened:
+            record = dict(json.load(opened))
         for file in files.values():
-            if (
-                file.parent != marker.parent
-                or record["files"].get(file.name) != file.stat().st_size
-            ):
+            if file.parent != marker.parent or record["files"].get(file.name) != zips.size_of(file):
                 return None
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"{marker} is damaged. Run `icdbench synth` again.") from None

@@ -1,6 +1,7 @@
 """From a table of notes, of any export, to the notes and encounters of a `Source`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,14 +9,15 @@ import pandas as pd
 import pyarrow as pa
 
 from icdbench.datasets import cells, headers, texts
-from icdbench.datasets.columns import CANDIDATE, POSITION, header_key
+from icdbench.datasets.columns import CANDIDATE, POSITION, Columns, header_key
 from icdbench.datasets.dates import local_times, times
 from icdbench.datasets.formats.common import NOT_TEXT
 from icdbench.datasets.identifiers import check_note_ids, numbered
 from icdbench.datasets.reading import counted, listed
 from icdbench.datasets.repeated_rows import continued_rows, repeated_rows
 from icdbench.datasets.settings import CohortSettings, DataSettings
-from icdbench.datasets.source import NO_ID, Source, funnel_step, ranks
+from icdbench.datasets.source import NO_ID, Selection, Source, funnel_step, ranks, stream_notes
+from icdbench.datasets.spreadsheet_limits import refuse_cut_notes, refuse_cut_table
 from icdbench.datasets.table_columns import KEYS
 from icdbench.datasets.tables import Sheet
 from icdbench.errors import InputError
@@ -35,6 +37,18 @@ class Account(NamedTuple):
     counts: dict[str, int]
     reading: str
     remarks: str = ""
+
+
+def read_note_table(
+    paths: Sequence[Path], columns: Columns, encoding: str, selections: Sequence[Selection] = ()
+) -> NoteTable:
+    """A user's table of notes. `paths`, `columns`, `encoding`, `selections`: see `stream_notes`."""
+    sheet, text, funnel = stream_notes(paths, columns, encoding, "patient_id", selections)
+    if not funnel[0]["notes"]:
+        raise InputError(f"{sheet.path.name} has a header but no rows.")
+    refuse_cut_notes(sheet, text)
+    refuse_cut_table(sheet)
+    return NoteTable(sheet, text, funnel if "category" in sheet else funnel[:1])
 
 
 def identify_notes(

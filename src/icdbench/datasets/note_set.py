@@ -113,7 +113,7 @@ def _load(
         settings = settings.model_copy(update={"require_codes": "none"})
     if labelled:
         layout = with_further_files(layout, data, settings)
-    reader = import_module(f"icdbench.datasets.readers.{layout.name}")
+    reader = import_module(f"icdbench.datasets.readers.{layout.reader}")
     source: Source = reader.read(layout.all_files, data, settings, labelled)
     texts.release_memory()
     for name, unknown in (("type", ""), ("time", np.datetime64("NaT", "us"))):

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from icdbench.codes.whole_codes import procedure_rows
-from icdbench.datasets.layouts import Layout
 from icdbench.datasets.settings import CohortSettings
 from icdbench.datasets.source import Source
+
+if TYPE_CHECKING:
+    from icdbench.datasets.layouts import Layout
 
 MOST_NAMES = 4
 # What each step of the funnel leaves out. Any other step is named by its description.
@@ -15,6 +17,10 @@ LEFT_OUT = {
     "category": "of another category",
     "icd10_admissions": "of admissions not coded in ICD-10",
     "listed": "of admissions that the splits do not list",
+    "versions": "with a later version in the export",
+    "withdrawn": "superseded, deleted or entered in error",
+    "attached": "with no plain text or HTML in the export",
+    "in_list": "that the list of codes does not name",
     "linked": "with no known patient or encounter",
     "age": "of patients under the age limit",
     "first_admission": "of later admissions",
@@ -27,7 +33,10 @@ LEFT_OUT = {
 
 
 def describe_reading(
-    layout: Layout, source: Source, funnel: Sequence[dict[str, Any]], cohort: CohortSettings | None
+    layout: "Layout",
+    source: Source,
+    funnel: Sequence[dict[str, Any]],
+    cohort: CohortSettings | None,
 ) -> str:
     """The line for a cohort.
 
@@ -46,7 +55,7 @@ def describe_reading(
     left_out = []
     for before, step in pairwise(funnel):
         lost = before["notes"] - step["notes"]
-        if lost and step["step"] != "repeated":  # those rows are part of a note that stays
+        if lost and step["step"] not in ("repeated", "lines"):  # those are parts of notes that stay
             reason = LEFT_OUT.get(step["step"], f"at the step '{step['description']}'")
             left_out.append(f"{counted(lost, 'note')} {reason}")
     kept = f"Kept {counted(funnel[-1]['notes'], 'note')}"
@@ -69,7 +78,7 @@ def _kinds_of_code(source: Source, cohort: CohortSettings) -> list[str]:
     return sentences
 
 
-def _published(layout: Layout, notes: int) -> str:
+def _published(layout: "Layout", notes: int) -> str:
     if layout.name == "codiesp":
         return f"Read {counted(notes, 'case')} of CodiEsp, joined to their codes by case."
     others = sorted(path.name for role, path in layout.files.items() if role != "notes")
@@ -78,6 +87,11 @@ def _published(layout: Layout, notes: int) -> str:
         f"Read {counted(notes, 'row')} of {layout.files['notes'].name}{release}, "
         f"joined to {listed(others)} by patient and admission."
     )
+
+
+def did_not_read(parts: Sequence[str]) -> str:
+    """A sentence, after a space, on the `parts` of files that were passed over; empty if none."""
+    return f" Did not read {listed(parts)}." if parts else ""
 
 
 def counted(count: int, noun: str) -> str:

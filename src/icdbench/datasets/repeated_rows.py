@@ -113,13 +113,16 @@ def _by_id(sheet: Sheet, text: list[pa.Array], rows: pd.DataFrame, among: NDArra
         return among
     key = numbered(rows["note_id"], rows["patient_id"], rows["encounter_id"])
     original = texts.originals(text, among, key)
-    sheet.refuse(
-        np.isin(np.arange(len(rows)), among[again & (original == among)]),
-        "note_id",
-        "an earlier row has this id with another text, patient or encounter. Give each note its "
-        "own id; or, to take such rows as separate notes, use --set data.columns.note_id= "
-        "(nothing after the sign).",
-    )
+    problem = "an earlier row has this id with another text, patient or encounter. Give each note "
+    problem += "its own id"
+    if sheet.settable:
+        problem += (
+            "; or, to take such rows as separate notes, use --set data.columns.note_id= (nothing "
+            "after the sign). If they are a note's lines, name the column that numbers them as "
+            "data.columns.line"
+        )
+    clashes = among[again & (original == among)]
+    sheet.refuse(np.isin(np.arange(len(rows)), clashes), "note_id", f"{problem}.")
     return original
 
 

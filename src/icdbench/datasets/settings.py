@@ -17,6 +17,7 @@ COLUMNS = (
     "icd_version",
     "note_id",
     "encounter_id",
+    "line",
     "time",
     "split",
     "category",
@@ -33,7 +34,10 @@ class DataSettings(Settings):
     ----------
     columns
         A plain table's own header for each of `COLUMNS` that it names otherwise. ``codes`` may
-        have a list of headers. An empty header says that the table has no such column.
+        have a list of headers, which are all read; an id may have a list of those that it has in
+        different files. An empty header says that the table has no such column.
+    codes_file
+        The name of the table of codes, which lies beside the table of notes.
     code_system
         The system of codes that have no ``icd_version``. ``auto`` accepts codes that can be of
         one system alone; ``none`` takes labels as they are.
@@ -42,6 +46,11 @@ class DataSettings(Settings):
     ids
         ``checked`` refuses ids that seem damaged, and joins those that differ only in case or
         padding. ``exact`` trusts them as they are written.
+    line_joint
+        What goes between the lines of a note that is split over rows. ``auto`` puts back the
+        spaces that seem to have been trimmed.
+    missing_lines
+        What to do about such a note if it lacks a line.
     date_order
         How to read dates such as 01/02/2024. ``auto`` accepts those that have one reading.
     language
@@ -54,9 +63,12 @@ class DataSettings(Settings):
     inherited: ClassVar[bool] = False
 
     columns: dict[str, str | list[str]] = Field(default_factory=dict)
+    codes_file: str = Field("", pattern=r"^[^/\\]*$")
     code_system: Literal["auto", "icd9", "icd10", "none"] = "auto"
     encoding: str = "utf-8"
     ids: Literal["checked", "exact"] = "checked"
+    line_joint: Literal["auto", "none", "space", "newline"] = "auto"
+    missing_lines: Literal["refuse", "allow"] = "refuse"
     date_order: Literal["auto", "dmy", "mdy", "ymd"] = "auto"
     language: Literal["en", "es"] = "en"
     splits: str = ""
@@ -67,8 +79,12 @@ class DataSettings(Settings):
 
     def header(self, name: str) -> str:
         """The header of the column `name`, which is not ``codes``; empty if there is none."""
-        header = self.columns.get(name, name)
-        return header if isinstance(header, str) else header[0]
+        return self.headers(name)[0]
+
+    def headers(self, name: str) -> list[str]:
+        """Every header that the column `name` may have, of which `header` is the first."""
+        named = self.columns.get(name, name)
+        return [named] if isinstance(named, str) else named
 
     @property
     def named_codes(self) -> str | list[str]:
@@ -87,8 +103,10 @@ class DataSettings(Settings):
         for name, header in columns.items():
             if name not in COLUMNS:
                 raise unknown("column", name, COLUMNS)
-            if isinstance(header, list) and len(header) != 1 and name not in ("codes", "code"):
-                raise ValueError(f"'{name}' takes one header. Only codes can have several")
+            if not isinstance(header, list) or name in ("codes", "code"):
+                continue
+            if not header or (len(header) > 1 and not name.endswith("_id")):
+                raise ValueError(f"'{name}' takes one header. Only codes and ids can have several")
         return columns
 
     @field_validator("encoding")

@@ -143,7 +143,7 @@ def stream_notes(
     notes = [0] * len(steps)
     patients: list[list[pa.Array]] = [[] for _ in steps]
     kept, text = [], []
-    option = ENCODING_OPTION if columns.settable else ""
+    option = ENCODING_OPTION if columns.is_users else ""  # MIMIC's encoding is fixed
     for batch in read_batches(path, columns, encoding, option):
         batch = batch.append_column(POSITION, [notes[0] + np.arange(len(batch))])
         for number in range(len(steps)):

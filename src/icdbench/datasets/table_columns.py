@@ -11,17 +11,23 @@ from icdbench.errors import InputError
 
 KEYS = ["patient_id", "encounter_id", "note_id"]
 DESCRIPTIVE = ["split", "category", "age", "sex", "ethnicity"]
+# Clarity's columns that tell the revisions of a note apart, and in which a later one is greater.
+REVISIONS: dict[str, tuple[str, ...]] = {
+    "revision": ("CONTACT_DATE_REAL", "CONTACT_NUM"),
+    "revision_id": ("NOTE_CSN_ID",),
+}
+FILE_HEADERS = ("file", "filename", "document_id", "doc_id", "document", "path", "id", "name")
 
 
 def of_coded_notes(data: DataSettings) -> Columns:
     """The columns of a table with both notes and codes, under the settings `data`."""
-    names = [*KEYS, "text", "time", *DESCRIPTIVE, "icd_version"]
+    names = [*KEYS, "text", "line", "time", *DESCRIPTIVE, "icd_version"]
     return _columns(names, ["patient_id", "text", "codes"], data)
 
 
 def of_notes(data: DataSettings) -> Columns:
     """The columns of the notes in a folder that has diagnoses too, under the settings `data`."""
-    return _columns([*KEYS, "text", "time", *DESCRIPTIVE], ["patient_id", "text"], data)
+    return _columns([*KEYS, "text", "line", "time", *DESCRIPTIVE], ["patient_id", "text"], data)
 
 
 def of_diagnoses(data: DataSettings) -> Columns:
@@ -33,6 +39,19 @@ def of_diagnoses(data: DataSettings) -> Columns:
     columns.stand_ins["patient_id"] = lambda header: (
         header_key(header) in ids or headers.is_like_encounter_id(header)
     )
+    return columns
+
+
+def of_file_list(data: DataSettings, labelled: bool) -> Columns:
+    """The columns of a list of text files under the settings `data`, with codes if `labelled`."""
+    names = [*KEYS, "time", *DESCRIPTIVE, "icd_version"] if labelled else [*KEYS, "time"]
+    columns = _columns(names, ["note_id", "codes"] if labelled else ["note_id"], data)
+    columns.spellings["note_id"] = (*FILE_HEADERS[:2], *columns.spellings.get("note_id", ()))
+    if data.columns.get("note_id"):
+        columns.spellings["note_id"] = (*data.headers("note_id"), *columns.spellings["note_id"])
+    columns.spellings["note_id"] += FILE_HEADERS[2:]
+    ids = {header_key(header) for name in KEYS for header in data.headers(name)}
+    columns.stand_ins["note_id"] = lambda header: bool(header) and header_key(header) in ids
     return columns
 
 
@@ -54,7 +73,7 @@ def of_procedures(data: DataSettings) -> Columns:
 
 def of_unlabelled_notes(data: DataSettings, cohort: CohortSettings) -> Columns:
     """The columns that scoring needs, under the settings `data` and `cohort`."""
-    names = [*KEYS, "text", "time"]
+    names = [*KEYS, "text", "line", "time"]
     if cohort.category:
         names.append("category")
     if cohort.min_age:
@@ -70,7 +89,7 @@ def _columns(names: list[str], required: list[str], data: DataSettings) -> Colum
         header = data.header(name)
         if header:
             # The other file of a folder may use the standard name. `check_named` catches typos.
-            spellings[name] = (header, name)
+            spellings[name] = (*data.headers(name), name)
     named_codes = data.code_headers
     if named_codes and "codes" in required:
         spellings["codes"] = (named_codes[0],)
@@ -92,9 +111,10 @@ def _columns(names: list[str], required: list[str], data: DataSettings) -> Colum
         )
 
     stand_ins: dict[str, HeaderTest] = {"codes": may_hold_codes}
-    return Columns(
-        spellings, required, settable=True, stand_ins=stand_ins, is_candidate=is_candidate
-    )
+    if "line" in spellings:
+        spellings |= REVISIONS
+    columns = Columns(spellings, required, stand_ins=stand_ins, is_candidate=is_candidate)
+    return replace(columns, settable=True, is_users="text" in names)
 
 
 def check_named(data: DataSettings, names: Sequence[str], sheets: Sequence[Sheet]) -> None:
@@ -115,8 +135,9 @@ def check_named(data: DataSettings, names: Sequence[str], sheets: Sequence[Sheet
     for sheet in sheets:
         present.update(map(header_key, sheet.all_headers))
     for name in names:
-        header = data.header(name)
-        if name in data.columns and header and header_key(header) not in present:
+        absent = [header for header in data.headers(name) if header_key(header) not in present]
+        if name in data.columns and absent == data.headers(name) and absent[0]:
+            header = absent[0]
             advice = f"Give its header with --set data.columns.{name}=HEADER"
             if name != "text":
                 advice += ", and leave HEADER empty if there is no such column"

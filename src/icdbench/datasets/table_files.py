@@ -1,8 +1,11 @@
 """The files of a plain table."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
+from icdbench.datasets import zips
 from icdbench.datasets.file_names import Files, format_of, only
 from icdbench.errors import InputError
 
@@ -21,9 +24,9 @@ def find_table(path: Path) -> Files:
 
     The roles are ``notes`` and ``diagnoses``, and for further parts ``notes 2`` and so on.
     """
-    if not path.is_dir():
+    if not zips.is_folder(path):
         return {"notes": path} if format_of(path) else {}
-    paths = _tables_in(path)
+    paths = tables_in(path)
     files = _parts("notes", paths, path)
     if not files:
         return {}
@@ -39,21 +42,46 @@ def find_procedures(files: Files) -> Files:
     if "diagnoses" not in files:
         return {}
     folder = files["diagnoses"].parent
-    return _parts("procedures", _tables_in(folder), folder)
+    return _parts("procedures", tables_in(folder), folder)
 
 
-def _tables_in(folder: Path) -> list[Path]:
-    # Spreadsheets and macOS leave hidden files beside the real ones.
-    paths = [file for file in folder.iterdir() if format_of(file) and file.name[0] not in ".~"]
-    return sorted(paths, key=_natural_order)
+def named_tables(folder: Path, tables: Sequence[str]) -> Files:
+    """Those of a database's `tables` that a `folder` holds, by role as in `find_table`.
+
+    A table's files are named after it, perhaps after a schema and before a part's number; or they
+    are in a folder that is.
+    """
+    found: dict[str, list[Path]] = {table: [] for table in tables}
+    for path in sorted(zips.entries(folder), key=_natural_order):
+        for table in tables:
+            named = re.fullmatch(rf"(?:.*\.)?{table}(?![a-z])(.*)", _stem(path))
+            if named and all(map(_OF_A_PART.fullmatch, re.findall(r"\d+|[a-z]+", named[1]))):
+                if format_of(path) and not zips.is_folder(path):
+                    found[table].append(path)
+                elif zips.is_folder(path):
+                    found[table] += [file for file in tables_in(path) if file.name[0] != "_"]
+    files: Files = {}
+    for table, parts in found.items():
+        files |= _by_role(table, parts, folder)
+    return files
+
+
+def tables_in(folder: Path) -> list[Path]:
+    """The files of a `folder` that have the name of a table, in order."""
+    return sorted(filter(format_of, zips.entries(folder)), key=_natural_order)
 
 
 def _parts(table: str, paths: list[Path], folder: Path) -> Files:
-    parts = [file for file in paths if _is_part(file, table)]
+    return _by_role(table, [file for file in paths if _is_part(file, table)], folder)
+
+
+def _by_role(table: str, parts: list[Path], folder: Path) -> Files:
+    namesakes = defaultdict(list)
+    for file in parts:
+        namesakes[file.parent, _stem(file)].append(file)
     files = {}
-    for number, file in enumerate(parts, start=1):
-        only([other for other in parts if _stem(other) == _stem(file)], folder)
-        files[table if number == 1 else f"{table} {number}"] = file
+    for number, alike in enumerate(namesakes.values(), start=1):
+        files[table if number == 1 else f"{table} {number}"] = only(alike, folder)
     return files
 
 

@@ -1,6 +1,6 @@
 """Any table file, as people save it, read as strings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -12,18 +12,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from isal import isal_zlib
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from icdbench.datasets.columns import CANDIDATE, OTHERS, PART, POSITION, ROW, Columns, with_part
 from icdbench.datasets.extra_rows import find_extra_rows
 from icdbench.datasets.file_names import FORMATS, format_of
 from icdbench.datasets.formats.common import NOT_TEXT, NOT_TEXT_PROBLEM, TEXT
 from icdbench.datasets.settings import DataSettings
+from icdbench.datasets.zips import ZIP_DAMAGE, open_bytes
 from icdbench.errors import InputError
 
 DEFAULTS = DataSettings()
 ENCODING_OPTION = "--set data.encoding="
-DAMAGE: Any = (EOFError, OSError, isal_zlib.error, pa.ArrowInvalid, pa.ArrowNotImplementedError)
+DAMAGE: Any = (*ZIP_DAMAGE, OSError, isal_zlib.error, pa.ArrowInvalid, pa.ArrowNotImplementedError)
 # A part of a table that lacked one of these would be joined, ordered or filtered unlike the rest.
 IN_EVERY_PART = ("patient_id", "encounter_id", "note_id", "time", "category")
 
@@ -78,7 +79,7 @@ class Sheet:
         The file's header for each column.
     table
         The columns, with `ROW` and, for a table in several parts, `PART`.
-    all_headers, unread
+    all_headers, unread, settable
         As in `Columns`.
     """
 
@@ -87,6 +88,7 @@ class Sheet:
     table: pa.Table
     all_headers: Sequence[str] = ()
     unread: Sequence[str] = ()
+    settable: bool = False
 
     @classmethod
     def of(cls, paths: Paths, columns: Columns, batches: Iterable[pa.Table]) -> "Sheet":
@@ -97,7 +99,10 @@ class Sheet:
         added = [name for name in (ROW, PART, POSITION) if name in table.column_names]
         places = {name: table[name] for name in added}
         table = pa.table(cells | places)
-        return cls(_listed(paths)[0], columns.headers, table, columns.all_headers, columns.unread)
+        path = _listed(paths)[0]
+        return cls(
+            path, columns.headers, table, columns.all_headers, columns.unread, columns.settable
+        )
 
     @staticmethod
     def _filled(table: pa.Table, name: str) -> pa.Array | pa.ChunkedArray:
@@ -123,6 +128,28 @@ class Sheet:
     def only(self, keep: ArrayLike) -> "Sheet":
         """The rows where `keep` holds."""
         return replace(self, table=self.table.filter(keep))
+
+    def take(self, rows: NDArray[np.intp]) -> "Sheet":
+        """The `rows`, in that order. One that is -1 is empty."""
+        taken = self.table.take(pa.array(rows, mask=rows < 0))
+        return replace(self, table=taken)
+
+    def assign(self, **columns: pd.Series) -> "Sheet":
+        """The sheet with these `columns` of strings added or replaced."""
+        table = self.table.drop_columns(
+            [name for name in columns if name in self.table.schema.names]
+        )
+        for name, column in columns.items():
+            table = table.append_column(name, pa.array(column.astype("str"), TEXT))
+        return replace(self, headers={name: name for name in columns} | self.headers, table=table)
+
+    def headed(self, **headers: str) -> "Sheet":
+        """The sheet with other `headers` for its messages."""
+        return replace(self, headers=self.headers | headers)
+
+    def with_positions(self) -> "Sheet":
+        """The sheet with the column `POSITION`, for notes that no filter has touched."""
+        return replace(self, table=self.table.append_column(POSITION, [np.arange(len(self))]))
 
     def parts(self) -> pd.Series:
         """The file or sheet of each row."""
@@ -180,7 +207,7 @@ def read_sheet(
 
 def read_batches(
     paths: Paths, columns: Columns, encoding: str, encoding_option: str = ENCODING_OPTION
-) -> Iterator[pa.Table]:
+) -> Generator[pa.Table, None, None]:
     """Stream a table. `paths`, `columns`, `encoding` and `encoding_option` are `read_sheet`'s."""
     files = _listed(paths)
     found: dict[str, set[str]] = {}
@@ -189,7 +216,7 @@ def read_batches(
             if len(files) > 1 and PART not in batch.column_names:
                 batch = with_part(batch, path.name)
             batch = _tidy(batch, columns)
-            if columns.settable and "text" in batch.column_names:
+            if columns.is_users:
                 batch = _without_extra_rows(batch, columns, path, is_first=number == 0)
             _check_is_text(Sheet(path, columns.headers, batch))
             if len(batch) and PART in batch.column_names:
@@ -217,9 +244,11 @@ def _file_batches(
         raise InputError(f"{path.name} is not a table. Give one of: {', '.join(FORMATS)}.")
     reader = import_module(f"icdbench.datasets.formats.{kind}")
     try:
-        path.open("rb").close()  # the libraries word a missing or locked file each in their way
+        open_bytes(path).close()  # the libraries word a missing or locked file each in their way
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except ZIP_DAMAGE:
+        pass  # said below
     try:
         with closing(reader.batches(path, columns, encoding)) as batches:
             yield from batches

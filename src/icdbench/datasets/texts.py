@@ -60,8 +60,10 @@ def repeats(chunks: list[pa.Array], rows: NDArray, keys: NDArray) -> NDArray[np.
     return rows[originals(chunks, rows, keys) != rows]
 
 
-def move(chunks: list[pa.Array], rows: NDArray) -> pa.ChunkedArray:
+def move(chunks: list[pa.Array], rows: NDArray, starts: NDArray | None = None) -> pa.ChunkedArray:
     """The notes at `rows`, which are distinct, in that order. Empties `chunks` as it goes.
+
+    With the mask `starts`, each of `rows` that it does not mark is joined to the one before.
 
     ``take`` would hold the text three times over. Here each chunk is dealt into stretches of one
     buffer, whose pages cost nothing until written, and is freed; then each stretch is sorted.
@@ -69,7 +71,9 @@ def move(chunks: list[pa.Array], rows: NDArray) -> pa.ChunkedArray:
     lengths = byte_lengths(chunks)
     offsets = _offsets(lengths[rows])
     size = max(MIN_STRETCH_BYTES, offsets[-1] // MAX_STRETCHES)
-    _, firsts, stretch_of = np.unique(offsets[:-1] // size, return_index=True, return_inverse=True)
+    starts = np.ones(len(rows), dtype=bool) if starts is None else starts
+    began = np.maximum.accumulate(np.where(starts, offsets[:-1], 0))
+    _, firsts, stretch_of = np.unique(began // size, return_index=True, return_inverse=True)
     destination = np.full(len(lengths), -1)
     destination[rows] = stretch_of
     release_memory()
@@ -81,7 +85,8 @@ def move(chunks: list[pa.Array], rows: NDArray) -> pa.ChunkedArray:
         stretch, wanted = buffer[offsets[first] : offsets[last]], rows[first:last]
         arrived = np.sort(wanted)
         stretch[:] = _bytes(_view(stretch, lengths[arrived]).take(np.searchsorted(arrived, wanted)))
-        moved.append(_view(stretch, lengths[wanted]))
+        whole = np.add.reduceat(lengths[wanted], np.flatnonzero(starts[first:last]))
+        moved.append(_view(stretch, whole))
     return pa.chunked_array(moved, TEXT)
 
 

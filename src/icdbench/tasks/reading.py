@@ -53,7 +53,8 @@ def read(files: UserFiles | GeneratedFiles, data: DataSettings, cohort: CohortSe
     # The key ignores the files' names, so the line must not hold them.
     line = note_set.reading
     for role, path in sorted(layout.files.items(), key=lambda item: -len(item[1].name)):
-        line = line.replace(path.name, _mark(role))
+        if role != "texts":  # that folder's name is not in the line, but may be a word of it
+            line = line.replace(path.name, _mark(role))
     return replace(note_set, reading=line)
 
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from icdbench.datasets.catalogue import DATASETS
+from icdbench.datasets.exports.text_folder import note_files
 from icdbench.datasets.further_files import with_further_files
 from icdbench.datasets.layouts import Layout
 from icdbench.datasets.settings import CohortSettings, DataSettings
+from icdbench.datasets.zips import is_file, size_of, zip_of
 from icdbench.engine.cache import Cache
-from icdbench.engine.fingerprints import fingerprint
+from icdbench.engine.fingerprints import fingerprint, fingerprint_file
 from icdbench.engine.input_files import input_file
 from icdbench.engine.step import Cost, Step
 from icdbench.suites.resolve import transfer_settings
@@ -46,6 +49,27 @@ def plan_sources(
     return [own, replace(other, notes=apart)]
 
 
+def fingerprints(layout: Layout, cache: Cache) -> dict[str, str]:
+    """By role, those of the files of a `layout`. The `cache` remembers those of large ones."""
+    known = {}
+    of_zips: dict[Path, str] = {}
+    for role, path in layout.all_files.items():
+        archive = zip_of(path)
+        if archive and role != "zip":  # CodiEsp's is read as one file
+            if archive not in of_zips:
+                of_zips[archive] = input_file(archive, cache).key
+            known[role] = fingerprint([of_zips[archive], path.relative_to(archive).as_posix()])
+        elif role == "texts":  # one for them all, as their names may be patients' ids
+            notes = [
+                (file.relative_to(path).as_posix(), fingerprint_file(file))
+                for file in note_files(path)
+            ]
+            known[role] = fingerprint(notes)
+        else:
+            known[role] = input_file(path, cache).key
+    return known
+
+
 def _plan_source(
     dataset: str,
     source: Layout | dict[str, Any],
@@ -57,11 +81,11 @@ def _plan_source(
     files: reading.UserFiles | Step
     if isinstance(source, Layout):
         source = with_further_files(source, data, cohort)
-        known = {role: input_file(path, cache).key for role, path in source.all_files.items()}
+        known = fingerprints(source, cache)
         files = reading.UserFiles(
             source, fingerprint([known, source.name, source.synthetic, source.release])
         )
-        megabytes = sum(path.stat().st_size for path in source.files.values()) / 1e6
+        megabytes = sum(size_of(path) for path in source.files.values() if is_file(path)) / 1e6
         cost = Cost(megabytes / 60, megabytes)
     else:
         data = data.model_copy(update={"splits": ""})  # no list names a synthetic admission

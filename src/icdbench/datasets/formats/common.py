@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 import pyarrow as pa
 from isal import igzip
 
 from icdbench.datasets.columns import ROW
+from icdbench.datasets.zips import open_bytes, zip_of
 
 TEXT = pa.large_string()  # 32-bit offsets would overflow when 2 GB of notes are joined
 BATCH_ROWS = 4096
@@ -18,6 +19,13 @@ NOT_TEXT_PROBLEM = (
     "a nested object or binary value, not text. Give the value itself a column of its own, "
     "as a string, a number or a list of them."
 )
+
+
+def open_unpacked(path: Path) -> IO[bytes]:
+    """Open the file at `path`, which may be a .gz, or in a zip."""
+    if path.suffix.lower() != ".gz":
+        return open_bytes(path)
+    return cast(IO[bytes], igzip.open(open_bytes(path) if zip_of(path) else path, "rb"))
 
 
 def open_as_utf8(path: Path, encoding: str) -> pa.NativeFile:
@@ -30,8 +38,7 @@ def open_as_utf8(path: Path, encoding: str) -> pa.NativeFile:
     encoding
         The file's encoding. UTF-8 passes unchecked, so a reader checks only the cells it takes.
     """
-    opener = igzip.open if path.suffix.lower() == ".gz" else open
-    file = pa.PythonFile(opener(path, "rb"), mode="r")
+    file = pa.PythonFile(open_unpacked(path), mode="r")
     return pa.transcoding_input_stream(file, encoding, "utf-8")
 
 

@@ -10,11 +10,12 @@ from pyarrow.parquet import ParquetFile
 
 from icdbench.datasets.columns import ROW, Columns
 from icdbench.datasets.formats.common import BATCH_ROWS, NOT_TEXT, TEXT, list_separator
+from icdbench.datasets.zips import seekable
 
 
 def batches(path: Path, columns: Columns, encoding: str) -> Iterator[pa.Table]:
     """Stream the wanted `columns` of the file at `path`. Parquet needs no `encoding`."""
-    with ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+    with ParquetFile(seekable(path), buffer_size=2**20, pre_buffer=False) as file:
         # pandas saves its row index under such names.
         header = [name for name in file.schema_arrow.names if not name.startswith("__index_level")]
         if not columns.fit(header):

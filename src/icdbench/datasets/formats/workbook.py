@@ -12,6 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from icdbench.datasets.columns import BETWEEN_OTHERS, HEADER_SEARCH_ROWS, OTHERS, Columns, with_part
 from icdbench.datasets.formats.common import as_text, table_of
+from icdbench.datasets.zips import seekable
 from icdbench.errors import InputError
 
 SAMPLE_ROWS = 200
@@ -37,7 +38,7 @@ class _Worksheet:
 def batches(path: Path, columns: Columns, encoding: str) -> Iterator[pa.Table]:
     """The wanted `columns` of each sheet that has them. A workbook needs no `encoding`."""
     try:
-        with CalamineWorkbook.from_path(path) as book:
+        with CalamineWorkbook.from_object(seekable(path)) as book:
             yield from _tables(book, path, columns)
     except CalamineError as error:
         raise OSError from error

@@ -16,18 +16,20 @@ from icdbench.datasets.columns import Columns
 from icdbench.datasets.file_names import Files
 from icdbench.datasets.identifiers import numbered
 from icdbench.datasets.join import join_codes, join_keys
-from icdbench.datasets.note_rows import Account, NoteTable, as_source, identify_notes, rows_of
+from icdbench.datasets.known_headers import with_known_headers
+from icdbench.datasets.note_lines import join_lines
+from icdbench.datasets.note_rows import Account, as_source, identify_notes, read_note_table, rows_of
+from icdbench.datasets.own_names import with_roles
 from icdbench.datasets.procedure_codes import with_procedures
-from icdbench.datasets.reading import listed
+from icdbench.datasets.reading import did_not_read, listed
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.source import (
     Selection,
     Source,
     in_category,
     no_codes,
-    stream_notes,
 )
-from icdbench.datasets.spreadsheet_limits import refuse_cut_notes, refuse_cut_table
+from icdbench.datasets.spreadsheet_limits import refuse_cut_table
 from icdbench.datasets.table_columns import unnamed_column, unused_headers
 from icdbench.datasets.table_files import parts_of
 from icdbench.datasets.tables import Sheet, read_sheet
@@ -46,6 +48,8 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     labelled
         Whether the notes are to learn from, and so need patients and codes.
     """
+    files = with_roles(files, data)
+    data = with_known_headers(data, files["notes"])
     keep_procedures = labelled and cohort.codes != "diagnoses" and data.code_system != "none"
     diagnoses = None
     if labelled and "diagnoses" in files:
@@ -54,22 +58,15 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     if keep_procedures and diagnoses is None:
         columns = table_columns.with_procedure_columns(columns)
     selections = [_in_category(cohort.category)] if cohort.category else []
-    sheet, text, funnel = stream_notes(
-        parts_of("notes", files), columns, data.encoding, "patient_id", selections
-    )
-    if not funnel[0]["notes"]:
-        raise InputError(f"{sheet.path.name} has a header but no rows.")
-    if "category" not in sheet:
-        del funnel[1:]
-    sheets = [sheet] if diagnoses is None else [sheet, diagnoses]
+    rows = read_note_table(parts_of("notes", files), columns, data.encoding, selections)
+    sheets = [rows.sheet] if diagnoses is None else [rows.sheet, diagnoses]
     needed = [name for name in columns.spellings if name != "codes"]
     if labelled:
         needed.append("icd_version")
     table_columns.check_named(data, needed, sheets)
-    table_columns.check_text_is_whole(sheet, data)
-    refuse_cut_notes(sheet, text)
-    refuse_cut_table(sheet)
-    table = NoteTable(sheet, text, funnel)
+    table_columns.check_text_is_whole(rows.sheet, data)
+    lines = join_lines(rows, data)
+    sheet, text, funnel = lines.table
 
     found = read_table_codes(sheets[-1], data, keep_procedures) if labelled else None
     code_columns = found.columns if found else possible_code_columns(sheet, data)
@@ -94,10 +91,11 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
             codes = with_procedures(codes, procedures)
             counts["procedures_without_notes"] = unjoined["codes_without_notes"]
     elif labelled:
-        codes["encounter"] = notes["encounter"].to_numpy()[codes.pop("row")]
+        codes["encounter"] = notes["encounter"].to_numpy()[lines.note_of_row[codes.pop("row")]]
         reading += f", with codes from {from_columns}"
-    remarks = _unread(sheets, data, code_columns, labelled)
-    return as_source(table, notes, codes, cohort, labelled, Account(counts, reading, remarks))
+    remarks = lines.remark + _unread(sheets, data, code_columns, labelled)
+    account = Account(counts | lines.counts, reading, remarks)
+    return as_source(lines.table, notes, codes, cohort, labelled, account)
 
 
 def _in_category(category: str) -> Selection:
@@ -181,4 +179,4 @@ def _unread(
             read = code_columns if sheet is sheets[-1] else []
             for header in unread_code_columns(sheet, data, read):
                 unread.append(f"column {header} of {sheet.path.name}")
-    return f" Did not read {listed(unread)}." if unread else ""
+    return did_not_read(unread)

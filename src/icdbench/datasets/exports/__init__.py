@@ -1,0 +1,1 @@
+"""What the readers of hospitals' exports share, and the parts of each."""
