@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from textwrap import indent
 from typing import Annotated, Any
 
 from typer import Option
@@ -9,6 +10,7 @@ from typer import Option
 import icdbench
 from icdbench.cli import options as o
 from icdbench.cli.printing import print_table
+from icdbench.errors import InputError
 from icdbench.report.frequency import MOST_LISTED, SHORT_LIST, frequency_band
 from icdbench.suites.layers import parse_assignments
 
@@ -26,16 +28,22 @@ def inspect(
 ) -> None:
     """Show the cohort, its funnel and its labels, with no training."""
     settings = parse_assignments(assignments or [])
-    found = icdbench.inspect(
-        suite,
-        data,
-        dataset=dataset,
-        transfer=transfer,
-        cache=cache,
-        settings=settings,
-        seed=seed,
-        quick=quick,
-    )
+    try:
+        found = icdbench.inspect(
+            suite,
+            data,
+            dataset=dataset,
+            transfer=transfer,
+            cache=cache,
+            settings=settings,
+            seed=seed,
+            quick=quick,
+        )
+    except InputError as error:
+        is_about_columns = "data.columns" in str(error) and "--transfer" not in str(error)
+        if data is None or not is_about_columns:
+            raise
+        raise InputError(f"{error}{_guesses(suite, data, dataset, settings)}") from None
     if as_json:
         print(json.dumps(found, indent=2))
         return
@@ -51,6 +59,22 @@ def inspect(
         rows = [(name, split["listed"], split["found"]) for name, split in splits.items()]
         print_table(["Published split", "Listed", "In the data"], rows)
     _print_labels(found)
+
+
+def _guesses(suite: str, data: str, dataset: str | None, settings: dict[str, Any]) -> str:
+    """Write a suite file with guesses at the columns, and say so; empty if there are none."""
+    from icdbench.commands.guessing import write_guesses
+
+    try:
+        path = write_guesses(suite, data, {"dataset": dataset, "settings": settings})
+    except OSError:  # the error about the columns matters more than a folder that is read-only
+        return ""
+    if path is None:
+        return ""
+    return (
+        f"\n\nWrote guesses to {path}:\n\n{indent(path.read_text('utf-8'), '    ')}\n"
+        f"Check and correct that file, then repeat this command with --suite {path}."
+    )
 
 
 def _print_labels(found: dict[str, Any]) -> None:
