@@ -29,6 +29,7 @@ def read(tmp_path):
         ("document_id,ward|7/1,East|7/2,EAST |8/1,East", ["East"] * 3),
         ("patient_id,ward|7,A|7,B|8,C|8,", [SEVERAL, SEVERAL, "C"]),
         ("patient_id,ward|7,NULL|7,|8,None", ["", "", "None"]),
+        ("patient_id,ward|7,1.05E+01|8,007", ["10.5", "10.5", "007"]),
         ("patient_id;ward|7;2,50|8;10,0", ["2.5", "2.5", "10"]),
     ],
 )
@@ -47,6 +48,7 @@ def test_notes_with_no_ids_go_by_their_rows_only_in_their_own_table(read):
         ("patient_id,ward|1,A|2,B", "No row of more.csv belongs"),
         ("encounter_id,ward|1,A|2,B", "needs a patient_id as well"),
         ('patient_id,ward|7,"1,200"|8,900', "row 2, column 'ward': .* thousands separator"),
+        ("patient_id,ward|7,#DIV/0!" + "".join(f"|8,{n}" for n in range(30)), "this is none"),
         ("name,ward|7,A", "needs a column of ids"),
     ],
 )

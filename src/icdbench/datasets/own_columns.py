@@ -16,6 +16,7 @@ from icdbench.datasets.tables import Sheet, read_batches, read_sheet
 from icdbench.errors import InputError, unknown
 
 SEVERAL = "Several values"  # of a document whose rows disagree
+MOST_GROUPS = 20
 
 _VALUE = "value"
 _MIMIC_IDS = {"patient_id": "subject_id", "encounter_id": "hadm_id", "note_id": "note_id"}
@@ -28,6 +29,8 @@ class _WithAnyId(Columns):
     """The columns of a table whose header is known by any one of the ids."""
 
     def not_found(self, path: Path, rows: Iterable[Sequence[str]]) -> InputError:
+        if not any(cell.strip() for row in rows for cell in row):
+            return super().not_found(path, [])
         ids = ", ".join(dict.fromkeys(headers[0] for headers in self.spellings.values()))
         return InputError(f"{path.name} needs a column of ids, under one of these headers: {ids}.")
 
@@ -124,29 +127,34 @@ def _columns(data: DataSettings) -> Columns:
 
 def _values(sheet: Sheet, name: str) -> pd.Series:
     """The cells, with one spelling for those that differ in case, spacing or decimal mark."""
-    written = sheet[name].str.replace(r"\s+", " ", regex=True)
+    written = cells.substitute(sheet[name].str.normalize("NFKC"), r"[\s\p{Cc}]+", " ").str.strip()
     # "None" is an answer, as for insurance, more often than it is a gap.
     written = written.mask(written.str.lower().isin(cells.UNKNOWN - {"none", "u"}), "")
-    if written.str.fullmatch(r"([-+]?\d[\d.,]*)?").all() and not _are_dates(written):
+    is_date = written.str.fullmatch(r"\d+\.\d\d?\.\d+")
+    is_number = written.str.fullmatch(r"[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d\d?)?") & ~is_date
+    is_text = ~is_number & (written != "")
+    if not is_text.any():
         return _numbers(sheet, name, written)
+    if written[is_number].nunique() > MOST_GROUPS and is_text.sum() < is_number.sum() / 10:
+        problem = "the column holds numbers, and this is none. Correct it, or leave it empty."
+        sheet.refuse(is_text, name, problem)
     spellings = written.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     usual = {text.casefold(): text for text in reversed(spellings.index)}
     return written.map({text: usual[text.casefold()] for text in spellings.index})
 
 
-def _are_dates(written: pd.Series) -> bool:
-    return bool(written.str.fullmatch(r"\d+\.\d\d?\.\d+").any())
-
-
 def _numbers(sheet: Sheet, name: str, written: pd.Series) -> pd.Series:
+    """Plain decimals. Whole numbers stay as they are, since they may be codes such as 007."""
     with_comma = written.str.contains(",")
     could_be_thousands = written.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
     has_two_marks = written.str.count(r"[.,]") > 1
     if has_two_marks.any() or (with_comma.any() and could_be_thousands[with_comma].all()):
         problem = "this number may have a thousands separator. Save the column without one."
         sheet.refuse(has_two_marks | with_comma, name, problem)
-    plain = cells.substitute(written.str.replace(",", "."), r"(\.\d*[1-9])0+$", r"\1")
-    return cells.substitute(plain, r"\.0*$", "")
+    plain = {text: text for text in written.unique()}
+    for text in written[written.str.contains("[.,eE]")].unique():
+        plain[text] = np.format_float_positional(float(text.replace(",", ".")), trim="-")
+    return written.map(plain)
 
 
 def _keys(

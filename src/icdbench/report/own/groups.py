@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from icdbench.datasets.demographics import AGE_BANDS, UNKNOWN, age_band
-from icdbench.datasets.own_columns import SEVERAL
+from icdbench.datasets.own_columns import MOST_GROUPS, SEVERAL
 from icdbench.report.artefacts import Missing
 from icdbench.report.own.options import OF_LABELS
 from icdbench.report.own.small_groups import OTHER, WHERE_SHOWN, Scope, pooled
 from icdbench.report.tables.label_groups import groups_of_labels
 
-MOST_GROUPS = 20
 TITLES = {
     "frequency": "Label frequency",
     "chapter": "Chapter",
