@@ -29,8 +29,8 @@ def score(path, **names):
         for kind, name in names.items()
     }
     model = load_model(path)
-    [(_, answers)] = Scorer(model, methods).score_blocks(notes)
-    return pd.DataFrame(answers.scores, columns=model.labels)
+    scorer = Scorer(model, methods)
+    return pd.DataFrame(scorer.score(scorer.merged(notes).joined()).scores, columns=model.labels)
 
 
 METHODS = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from icdbench.audit.record import Record
 from icdbench.audit.worklist import IDS, MORE_SPECIFIC, NO_NOTE, Worklist
 from icdbench.interpret.explaining import Quote
 from icdbench.interpret.flags import apply_weights
-from icdbench.pipeline.note_places import NotePlaces
+from icdbench.pipeline.note_places import find_notes
 from icdbench.pipeline.notes import Notes
 
 
@@ -25,36 +26,55 @@ class Auditor:
     blocks : iterable of (ndarray, ndarray)
         Rows of the documents, and their scores. It is read once.
     flag_weights : ndarray
-    quote : callable
-        From texts, and the rows and labels of some pairs, to the `Quote` of each.
     """
 
     blocks: Iterable[tuple[np.ndarray, np.ndarray]]
     flag_weights: np.ndarray
-    quote: Callable[[list[str], np.ndarray, np.ndarray], list[Quote]]
 
 
-def find(auditors: list[Auditor], record: Record, cut: Cut) -> pd.DataFrame:
-    """The findings in the sheet's order: ``row``, ``label``, ``finding``, ``score``, ``quote``."""
+class Request(NamedTuple):
+    """The pairs of one of the `rows` of `texts` and a label, whose evidence is wanted."""
+
+    texts: list[str]
+    rows: np.ndarray
+    labels: np.ndarray
+
+
+def find(
+    auditors: list[Auditor],
+    quote: Callable[[list[Request]], list[list[Quote]]],
+    record: Record,
+    cut: Cut,
+) -> pd.DataFrame:
+    """The findings in the sheet's order: ``row``, ``label``, ``finding``, ``score``, ``quote``.
+
+    Parameters
+    ----------
+    auditors : list of Auditor
+    quote : callable
+        Answers a request for each of the `auditors`, with that one's fit.
+    record : Record
+    cut : Cut
+    """
     shortlists = []
     for number, auditor in enumerate(auditors):
         for rows, scores in auditor.blocks:
             pairs = disagreements(scores, rows, record, cut.shortlisted)
             shortlists.append(shortlist(pairs, auditor.flag_weights, cut).assign(auditor=number))
     pairs = best(pd.concat(shortlists), cut.shortlisted).sort_values(["row", "label"])
+    shares = [pairs[pairs["auditor"] == number] for number in range(len(auditors))]
     notes = Notes([record.note_set])
-    explained = [
-        _explained(pairs[pairs["auditor"] == number], auditor, notes)
-        for number, auditor in enumerate(auditors)
-    ]
-    return rank(pd.concat(explained), cut)
+    quotes = quote([_request(share, notes) for share in shares])
+    return rank(pd.concat(map(_explained, shares, quotes, auditors)), cut)
 
 
-def _explained(pairs: pd.DataFrame, auditor: Auditor, notes: Notes) -> pd.DataFrame:
-    """The pairs with their evidence, and their probability given its flags."""
+def _request(pairs: pd.DataFrame, notes: Notes) -> Request:
     documents, rows = np.unique(pairs["row"].to_numpy(), return_inverse=True)
-    labels = pairs["label"].to_numpy()
-    quotes = auditor.quote(notes.joined(documents), rows, labels) if len(pairs) else []
+    return Request(notes.joined(documents), rows, pairs["label"].to_numpy())
+
+
+def _explained(pairs: pd.DataFrame, quotes: list[Quote], auditor: Auditor) -> pd.DataFrame:
+    """The pairs with their evidence, and their probability given its flags."""
     flags = [quote.flags for quote in quotes]
     return pairs.assign(
         probability=apply_weights(pairs["probability"].to_numpy(), flags, auditor.flag_weights),
@@ -78,7 +98,7 @@ def as_worklist(findings: pd.DataFrame, record: Record, remark: str, synthetic: 
     quotes: list[Quote] = findings["quote"].tolist()
     starts = np.array([quote.start for quote in quotes], np.int64)
     ends = np.array([quote.end for quote in quotes], np.int64)
-    quoted, origins = NotePlaces(note_set).find(rows, starts)
+    quoted, origins = find_notes(Notes([note_set]), rows, starts)
     shown = np.flatnonzero(note_set.notes["document"].isin(rows))
     replaces = [
         record.replaced_by(row, label) if finding == MORE_SPECIFIC else ""

@@ -17,6 +17,12 @@ from icdbench.suites.schema import Suite
 FEWEST_CASES = 3
 
 
+def is_coded(note_set: NoteSet, suite: Suite) -> np.ndarray:
+    """Whether each document has any code. Among a `suite`'s plain labels, none is an answer too."""
+    counts = np.bincount(note_set.codes["document"], minlength=len(note_set.documents))
+    return np.asarray((counts > 0) | (suite.data.code_system == "none"))
+
+
 class Record:
     """Every recorded code counts here, also one that is not among the labels.
 
@@ -36,7 +42,6 @@ class Record:
     is_learned : ndarray of bool
         Whether the model knows each label well enough to call it unsupported.
     is_coded : ndarray of bool
-        Whether each document has any code. Among plain labels, having none is an answer too.
     """
 
     def __init__(
@@ -48,7 +53,7 @@ class Record:
         self.truth = label_matrix(codes, count, labels, suite.labels)
         self.conflicting = conflict_matrix(labels, self._plain)
         self.is_learned = cases >= FEWEST_CASES
-        self.is_coded = (np.bincount(codes["document"], minlength=count) > 0) | self._plain
+        self.is_coded = is_coded(note_set, suite)
 
         names = whole_names(codes)
         self._names = names.categories.tolist()

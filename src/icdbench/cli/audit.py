@@ -1,9 +1,9 @@
-"""`icdbench audit` and `icdbench review`."""
+"""`icdbench audit`."""
 
 from math import isnan
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import icdbench
 from icdbench.cli import options as o
@@ -104,18 +104,3 @@ def _print_agreement(agreement: "pd.DataFrame") -> None:
     print("The model's suggestions against the recorded codes:\n")
     header = ["--precision", "Precision", "95% interval", "Recall", "Recall before", "Codes each"]
     print_table(header, rows)
-
-
-def review(
-    run: Annotated[str, Argument(help="The run that wrote the sheet.", metavar="RUN")],
-    sheet: Annotated[str, Argument(help="The sheet, with T or F as verdicts.", metavar="SHEET")],
-    encoding: o.Encoding = "utf-8",
-) -> None:
-    """Read a reviewer's verdicts, and give their precision."""
-    print_table(
-        ["Finding", "Judged", "Right", "Precision", "95% interval"],
-        [
-            (finding, p.judged, p.right, f"{p.value:.3f}", f"{p.low:.3f} to {p.high:.3f}")
-            for finding, p in icdbench.review(run, sheet, encoding).items()
-        ],
-    )

@@ -38,6 +38,7 @@ def predict(
     cache: o.RunCache = None,
     replace: Replace = False,
     any_language: AnyLanguage = False,
+    jobs: o.Jobs = None,
 ) -> None:
     """Score new notes with a model refitted on all of a run."""
     result = icdbench.score_notes(
@@ -50,6 +51,7 @@ def predict(
         cache=cache,
         replace=replace,
         any_language=any_language,
+        jobs=jobs,
     )
     print(f"Scored {len(result.scores):,} documents with {'/'.join(result.cell[1:])}")
     for remark in result.remarks:

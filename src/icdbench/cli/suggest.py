@@ -27,6 +27,7 @@ def suggest(
     cache: o.RunCache = None,
     replace: p.Replace = False,
     any_language: p.AnyLanguage = False,
+    jobs: o.Jobs = None,
 ) -> None:
     """Rank codes for new encounters, with titles and evidence."""
     result = icdbench.suggest(
@@ -41,6 +42,7 @@ def suggest(
         cache=cache,
         replace=replace,
         any_language=any_language,
+        jobs=jobs,
     )
     served = int((result.rows["rank"] == 1).sum())
     print(

@@ -5,7 +5,7 @@ from typing import Any
 
 from icdbench.audit.ranking import Cut
 from icdbench.audit.result import Audit as Audit
-from icdbench.commands.arguments import Data, Options, PathLike, Places, as_settings
+from icdbench.commands.arguments import Data, Options, PathLike, Places, as_settings, check_jobs
 from icdbench.commands.audit_folds import audit_in_folds
 from icdbench.commands.audit_new import audit_new
 from icdbench.commands.load import RunLike, load
@@ -63,6 +63,7 @@ def audit_codes(
         For bad data or settings.
     """
     cut, settings = Cut.of(top, min_score), as_settings(settings)
+    check_jobs(jobs)
     if model is not None:
         fixed = {
             "--suite": suite != "audit",
@@ -76,7 +77,7 @@ def audit_codes(
                 "To read the new files in another way, use --set data.NAME=VALUE."
             )
         places = Places.of(data, out=out, cache=cache)
-        return audit_new(load(model), places, settings, cut, any_language)
+        return audit_new(load(model), places, settings, cut, any_language, jobs)
 
     settings = _FULL_CODES | settings if full_codes else settings
     options = Options(

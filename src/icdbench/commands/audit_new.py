@@ -8,7 +8,7 @@ import numpy as np
 
 from icdbench.audit.agreement import Agreement
 from icdbench.audit.batch_folder import BatchFolder
-from icdbench.audit.findings import Auditor, as_worklist, find
+from icdbench.audit.findings import Auditor, Request, as_worklist, find
 from icdbench.audit.ranking import Cut
 from icdbench.audit.record import Record
 from icdbench.audit.result import Audit, Coverage, odds_ratios
@@ -19,6 +19,7 @@ from icdbench.datasets.note_set import load_cohort
 from icdbench.errors import InputError
 from icdbench.interpret.explaining import Quote, quote_evidence
 from icdbench.methods.calling import Answers
+from icdbench.predict.blocks import in_blocks
 from icdbench.predict.trained_model import TrainedModel
 from icdbench.report.spreadsheet import write_csv
 from icdbench.runs.run import Run
@@ -30,7 +31,12 @@ _REMARK = (
 
 
 def audit_new(
-    run: Run, places: Places, settings: Mapping[str, Any] | None, cut: Cut, any_language: bool
+    run: Run,
+    places: Places,
+    settings: Mapping[str, Any] | None,
+    cut: Cut,
+    any_language: bool,
+    jobs: int | None,
 ) -> Audit:
     """Audit the data of `places` with the default model of a `run`."""
     if places.data is None:
@@ -50,9 +56,10 @@ def audit_new(
     record = Record(notes.note_set, model.labels, model.suite, model.cases)
     coverage = Coverage.of(record, rows)
     agreement, weights = Agreement(model.conflicting), model.stored.site.flag_weights
-    auditor = Auditor(_scored(model, record, rows, agreement), weights, partial(_quote, model))
+    auditor = Auditor(_scored(model, record, rows, agreement, jobs), weights)
+    findings = find([auditor], partial(_quote, model), record, cut)
     remark = " ".join([_REMARK, str(coverage), *model.remarks])
-    worklist = as_worklist(find([auditor], record, cut), record, remark, notes.synthetic)
+    worklist = as_worklist(findings, record, remark, notes.synthetic)
 
     private = folder.create()
     sheet, offered = write_review(folder.path, worklist)
@@ -65,18 +72,17 @@ def audit_new(
 
 
 def _scored(
-    model: TrainedModel, record: Record, rows: np.ndarray, agreement: Agreement
+    model: TrainedModel, record: Record, rows: np.ndarray, agreement: Agreement, jobs: int | None
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Blocks of rows and scores. Those with final codes are counted in `agreement` on the way."""
-    for block, answers in model.scorer.score_blocks(record.note_set, rows):
+    notes = model.scorer.merged(record.note_set)
+    for block, answers in in_blocks(model, TrainedModel.score, notes, jobs, rows):
         coded = record.is_coded[block]
         own = Answers(answers.scores[coded], answers.predictions[coded])
         agreement.add(own.scores, model.choose(own, None, None), record.truth[block[coded]])
         yield block, answers.scores
 
 
-def _quote(
-    model: TrainedModel, texts: list[str], rows: np.ndarray, labels: np.ndarray
-) -> list[Quote]:
+def _quote(model: TrainedModel, requests: list[Request]) -> list[list[Quote]]:
     with model.scorer.explainer() as explainer:
-        return quote_evidence(explainer, texts, rows, labels, model.boilerplate)
+        return [quote_evidence(explainer, *request, model.boilerplate) for request in requests]

@@ -17,9 +17,8 @@ from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.progress import console
 from icdbench.errors import InputError, StepError
 from icdbench.files import private_dir
-from icdbench.pipeline.suite_methods import Model, methods_of
+from icdbench.pipeline.suite_methods import Model
 from icdbench.predict import store
-from icdbench.predict.applying import Scorer
 from icdbench.predict.choice import RECOMMENDED, choose_cell, chosen_suite, require_as_in_run
 from icdbench.predict.refitting import FullFit, language_of_notes
 from icdbench.predict.trained_model import TrainedModel
@@ -62,7 +61,9 @@ def load_model(
     -------
     TrainedModel
     """
-    return ModelChoice.of(load(run), model, Places.of(train_data, cache=cache)).load()
+    trained = ModelChoice.of(load(run), model, Places.of(train_data, cache=cache)).load()
+    trained.suggest("No fever.", top=1)  # loads code lists and kernels, so that no call has to
+    return trained
 
 
 @dataclass(frozen=True)
@@ -127,10 +128,7 @@ class ModelChoice:
         if not path.exists():
             with self._training_session() as session:
                 self.store(session)
-        stored = store.load_model(path)
-        methods = methods_of(self.suite, stored_loader(self.run), Model(*self.cell[1:]))
-        scorer = Scorer(stored, {method.kind: method for method in methods})
-        return TrainedModel(self.run, self.cell, path, self.suite, stored, scorer)
+        return TrainedModel(self.run, self.cell, path, self.suite, stored_loader(self.run).folders)
 
     def load_for(self, notes: NewNotes, any_language: bool) -> TrainedModel:
         """Like `load`, but `notes` in another language are refused unless `any_language`."""

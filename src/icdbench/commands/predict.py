@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from icdbench.commands.arguments import Data, PathLike, Places, as_path
+from icdbench.commands.arguments import Data, PathLike, Places, as_path, check_jobs
 from icdbench.commands.load import RunLike, load
 from icdbench.commands.models import ModelChoice
 from icdbench.datasets.note_set import NoteSet
 from icdbench.engine.fingerprints import fingerprint
+from icdbench.predict.blocks import in_blocks
 from icdbench.predict.destination import SCORES
 from icdbench.predict.trained_model import TrainedModel
 from icdbench.runs.records import Cell
@@ -55,6 +56,7 @@ def score_notes(
     cache: PathLike | None = None,
     replace: bool = False,
     any_language: bool = False,
+    jobs: int | None = None,
 ) -> Predictions:
     """Score unlabelled notes with one of a run's models, refitted on all of the run's data.
 
@@ -79,25 +81,28 @@ def score_notes(
         Let `out` replace a file of other scores.
     any_language : bool
         Score notes in another language than the model's.
+    jobs : int, optional
+        Worker processes for many notes; by default, one for each core.
     """
+    check_jobs(jobs)
     choice = ModelChoice.of(load(run), model, Places.of(train_data, cache=cache))
     destination = None if out is None else as_path(out, "out")
     SCORES.check(destination, choice.run)
     notes = choice.read(data, settings)
     trained = choice.load_for(notes, any_language)
-    scores = _table(trained, notes.note_set)
+    scores = _table(trained, notes.note_set, jobs)
     name = f"{notes.name}-{fingerprint(choice.cell)[:8]}"
     path = SCORES.write(scores, choice.run, name, destination, replace)
     funnel = notes.note_set.funnel
     return Predictions(scores, path, trained.path, choice.cell, funnel, trained.remarks)
 
 
-def _table(model: TrainedModel, notes: NoteSet) -> pd.DataFrame:
+def _table(model: TrainedModel, notes: NoteSet, jobs: int | None) -> pd.DataFrame:
     names = np.array(model.labels)
     scores, predicted = np.empty((len(notes.documents), len(names))), []
-    for rows, answers in model.scorer.score_blocks(notes):
+    for rows, answers in in_blocks(model, TrainedModel.score, model.scorer.merged(notes), jobs):
         scores[rows] = answers.scores.round(6)
-        predicted += [";".join(names[row]) for row in model.predictions(answers)]
+        predicted += [";".join(names[row]) for row in answers.predictions]
     columns = [f"label {name}" if name in SCORES.leading else name for name in model.labels]
     leading = notes.documents.assign(predicted=predicted)[SCORES.leading]
     return pd.concat([leading, pd.DataFrame(scores, columns=columns, copy=False)], axis=1)

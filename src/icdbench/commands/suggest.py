@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from icdbench.commands.arguments import Data, PathLike, Places, as_path
+from icdbench.commands.arguments import Data, PathLike, Places, as_path, check_jobs
 from icdbench.commands.load import RunLike, load
 from icdbench.commands.models import ModelChoice
 from icdbench.datasets.note_set import NoteSet
 from icdbench.engine.fingerprints import fingerprint
-from icdbench.pipeline.note_places import NotePlaces
-from icdbench.pipeline.notes import Notes
+from icdbench.pipeline.note_places import find_notes
+from icdbench.predict.blocks import in_blocks
 from icdbench.predict.destination import SUGGESTIONS
 from icdbench.predict.trained_model import TrainedModel, check_choice
 from icdbench.runs.run import IDS
@@ -62,6 +63,7 @@ def suggest(
     cache: PathLike | None = None,
     replace: bool = False,
     any_language: bool = False,
+    jobs: int | None = None,
 ) -> Suggestions:
     """Rank codes for new encounters, each with its title and a quotation from the notes.
 
@@ -77,7 +79,7 @@ def suggest(
         Give this many codes for each encounter. With neither, those that the model predicts.
     out : path, optional
         The CSV file to write. By default, one under the run's private/suggestions.
-    model, settings, train_data, cache, replace, any_language : optional
+    model, settings, train_data, cache, replace, any_language, jobs : optional
         As for `icdbench.score_notes`.
 
     Returns
@@ -90,6 +92,7 @@ def suggest(
         For bad data or settings, or if no threshold had that precision.
     """
     check_choice(precision, top)
+    check_jobs(jobs)
     choice = ModelChoice.of(load(run), model, Places.of(train_data, cache=cache))
     destination = None if out is None else as_path(out, "out")
     SUGGESTIONS.check(destination, choice.run)
@@ -98,27 +101,26 @@ def suggest(
     threshold = None if precision is None else trained.threshold_for(precision)
 
     note_set = notes.note_set
-    rows = _with_ids(_suggestions(trained, note_set, precision, top), note_set)
+    rows = _table(trained, note_set, threshold, top, jobs)
     name = f"{notes.name}-{fingerprint(choice.cell)[:8]}"
     path = SUGGESTIONS.write(rows, choice.run, name, destination, replace)
     remarks = trained.remarks + _remarks(trained, note_set)
     return Suggestions(rows, path, trained, len(note_set.documents), threshold, remarks)
 
 
-def _suggestions(
-    model: TrainedModel, note_set: NoteSet, precision: float | None, top: int | None
+def _table(
+    model: TrainedModel,
+    note_set: NoteSet,
+    threshold: float | None,
+    top: int | None,
+    jobs: int | None,
 ) -> pd.DataFrame:
-    notes, tables = Notes([note_set]), []
-    for rows, answers in model.scorer.score_blocks(note_set):
-        table = model.describe(model.choose(answers, precision, top), notes.joined(rows))
-        tables.append(table.assign(row=rows[table["row"]]))
-    return pd.concat(tables, ignore_index=True)
-
-
-def _with_ids(table: pd.DataFrame, note_set: NoteSet) -> pd.DataFrame:
-    """Name each row's document and note, and count the offsets from the start of that note."""
+    merged = model.scorer.merged(note_set)
+    work = partial(TrainedModel.suggest_each, threshold=threshold, top=top)
+    blocks = in_blocks(model, work, merged, jobs)
+    table = pd.concat([own.assign(row=rows[own["row"]]) for rows, own in blocks], ignore_index=True)
     rows = table["row"].to_numpy()
-    notes, origins = NotePlaces(note_set).find(rows, table["start"].to_numpy(np.int64, na_value=-1))
+    notes, origins = find_notes(merged, rows, table["start"].to_numpy(np.int64, na_value=-1))
     return table.assign(
         **{name: note_set.documents[name].array.take(rows) for name in IDS},
         note_id=note_set.notes["note_id"].array.take(notes, allow_fill=True, fill_value=""),

@@ -79,7 +79,7 @@ def _choose(
     for row in range(len(scores)):
         count = 0
         for label in range(scores.shape[1]):
-            if scores[row, label] >= threshold:
+            if scores[row, label] >= threshold and scores[row, label] > 0:
                 candidates[count] = label
                 count += 1
         for place in range(top):

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from icdbench.datasets.note_set import NoteSet
-from icdbench.evaluation.suggestions import row_blocks
 from icdbench.interpret.explaining import TermWeights, can_explain
 from icdbench.methods.calling import Answers, FittedClassifier, Inputs
 from icdbench.methods.loading import Method
@@ -53,17 +52,12 @@ class Scorer:
             fitted = FittedClassifier.of(estimator, classifier.contract, len(self._model.labels))
             return fitted.score(Inputs(X, np.arange(len(texts))))
 
-    def score_blocks(
-        self, note_set: NoteSet, rows: np.ndarray | None = None
-    ) -> Iterator[tuple[np.ndarray, Answers]]:
-        """The documents `rows`, by default all, with their answers, a block at a time."""
-        rows = np.arange(len(note_set.documents)) if rows is None else rows
+    def merged(self, note_set: NoteSet) -> Notes:
+        """The notes of a `note_set` that the model's aggregation keeps."""
         reads_tokens = self._methods["aggregation"].contract.input != "nothing"
         tokens = tokenise(note_set.text, self._model.text) if reads_tokens else None
         with self._opened("aggregation") as aggregation:
-            notes = Notes([note_set], choose_notes(aggregation, Notes([note_set], tokens=tokens)))
-        for block in row_blocks(len(rows), len(self._model.labels)):
-            yield rows[block], self.score(notes.joined(rows[block]))
+            return Notes([note_set], choose_notes(aggregation, Notes([note_set], tokens=tokens)))
 
     @contextmanager
     def explainer(self) -> Iterator[Any]:

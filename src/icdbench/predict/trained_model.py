@@ -1,10 +1,10 @@
 """A run's stored model, loaded to suggest codes."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import floor
 from numbers import Integral, Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,9 +20,11 @@ from icdbench.evaluation.thresholds import NEW_NOTES
 from icdbench.interpret.boilerplate import Boilerplate
 from icdbench.interpret.explaining import find_evidence
 from icdbench.methods.calling import Answers
+from icdbench.methods.loading import MethodLoader
+from icdbench.pipeline.suite_methods import Model, methods_of
 from icdbench.predict.applying import Scorer
 from icdbench.predict.overlap import was_trained_on
-from icdbench.predict.store import StoredModel
+from icdbench.predict.store import load_model
 from icdbench.runs.operating_points import held_out_counts
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
@@ -39,25 +41,33 @@ def check_choice(precision: float | None, top: int | None) -> None:
         raise InputError("--top must be a whole number, at least 1.")
 
 
-@dataclass(repr=False, eq=False)
 class TrainedModel:
     """One of a run's models, fitted on all of its documents. `icdbench.load_model` gives one.
 
-    Attributes
+    Parameters
     ----------
     run : Run
     cell : Cell
         The model's name in the run.
     path : Path
         The file that it is stored in.
+    suite : Suite
+        The run's, with the values that its search chose.
+    folders : list of Path
+        Where the run's plug-ins are.
     """
 
-    run: Run
-    cell: Cell
-    path: Path
-    suite: Suite
-    stored: StoredModel
-    scorer: Scorer
+    def __init__(self, run: Run, cell: Cell, path: Path, suite: Suite, folders: list[Path]) -> None:
+        self.run, self.cell, self.path, self.suite = run, cell, path, suite
+        self._folders = folders
+        self.stored = load_model(path)
+        methods = methods_of(suite, MethodLoader(folders), Model(*cell[1:]))
+        self.scorer = Scorer(self.stored, {method.kind: method for method in methods})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads it from its file, and only once."""
+        suite = self.suite.model_dump_json()
+        return _reopened, (self.run.path, self.cell, self.path, suite, tuple(self._folders))
 
     def __repr__(self) -> str:
         return f"<TrainedModel {self.name} of {str(self.run.path)!r}, {len(self.labels):,} labels>"
@@ -103,8 +113,15 @@ class TrainedModel:
             )
         if len(text) > MAX_NOTE_BYTES:
             raise InputError(f"The text is over the limit of {MAX_NOTE_BYTES:,} characters.")
-        pairs = self.choose(self.scorer.score([text]), precision, top)
-        return self.describe(pairs, [text]).drop(columns="row")
+        check_choice(precision, top)
+        threshold = None if precision is None else self.threshold_for(precision)
+        return self.suggest_each([text], threshold, top).drop(columns="row")
+
+    def suggest_each(
+        self, texts: list[str], threshold: float | None, top: int | None
+    ) -> pd.DataFrame:
+        """The tables of `suggest` for some `texts`, as one, with the ``row`` of each text."""
+        return self._describe(self.choose(self.score(texts), threshold, top), texts)
 
     def threshold_for(self, precision: float) -> float:
         """The threshold at which held-out suggestions had this `precision`."""
@@ -132,20 +149,19 @@ class TrainedModel:
         """How suggestions fared on the run's held-out documents; None if it did not score them."""
         return held_out_counts(self.run, self.cell) if self.cell in self.run.cells else None
 
-    def predictions(self, answers: Answers) -> np.ndarray:
-        """Which labels are predicted: above the run's threshold, or else as the model decides."""
-        record = self.run.records.get(self.cell)
+    def score(self, texts: list[str]) -> Answers:
+        """The answers for some `texts`. A label is predicted at the run's threshold, if any."""
+        answers, record = self.scorer.score(texts), self.run.records.get(self.cell)
         if record and NEW_NOTES in record.thresholds:
-            return np.asarray(answers.scores > record.thresholds[NEW_NOTES])
-        return answers.predictions
+            return Answers(answers.scores, answers.scores > record.thresholds[NEW_NOTES])
+        return answers
 
-    def choose(self, answers: Answers, precision: float | None, top: int | None) -> Pairs:
-        """The suggestions among some documents' `answers`, as `suggest` chooses them."""
-        check_choice(precision, top)
+    def choose(self, answers: Answers, threshold: float | None, top: int | None) -> Pairs:
+        """Among some `answers`: those from a `threshold`, the `top` ones, or the predicted."""
         self.require_probabilities()
-        if precision is not None:
-            return ranked_pairs(answers.scores, self.conflicting, self.threshold_for(precision))
-        scores = answers.scores if top else answers.scores * self.predictions(answers)
+        if threshold is not None:
+            return ranked_pairs(answers.scores, self.conflicting, threshold)
+        scores = answers.scores if top else answers.scores * answers.predictions
         return ranked_pairs(scores, self.conflicting, top=top or MOST_SUGGESTIONS)
 
     def require_probabilities(self) -> None:
@@ -156,8 +172,7 @@ class TrainedModel:
                 "or a model such as recommended."
             )
 
-    def describe(self, pairs: Pairs, texts: list[str]) -> pd.DataFrame:
-        """The table of `suggest` for the `pairs` of some `texts`, with the ``row`` of each."""
+    def _describe(self, pairs: Pairs, texts: list[str]) -> pd.DataFrame:
         with self.scorer.explainer() as explainer:
             found = find_evidence(explainer, texts, pairs.rows, pairs.labels, self.boilerplate)
             spans = [(each.start, each.end) if each else (-1, -1) for _, each in found]
@@ -215,3 +230,10 @@ class TrainedModel:
         if self.cell not in self.run.cells:
             remarks.append("The run has not evaluated this model.")
         return remarks
+
+
+@lru_cache(maxsize=1)
+def _reopened(
+    folder: Path, cell: Cell, path: Path, suite: str, folders: tuple[Path, ...]
+) -> TrainedModel:
+    return TrainedModel(Run(folder), cell, path, Suite.model_validate_json(suite), list(folders))
