@@ -33,4 +33,4 @@ def home(tmp_path):
 @pytest.fixture
 def no_pdf(monkeypatch):
     """Leaves out the slowest part of a report, for tests that do not read it."""
-    monkeypatch.setattr("icdbench.report.render.compile_report", lambda folder: None)
+    monkeypatch.setattr("icdbench.report.documents.compile_report", lambda folder: None)
