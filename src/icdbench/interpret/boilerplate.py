@@ -2,6 +2,7 @@
 
 import re
 import string
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,8 +15,9 @@ from icdbench.text.sentence_spans import Span, split_sentences
 
 _FEWEST_PATIENTS = 5  # whose notes have a line, for it to count as repeated
 _NEARLY_ALL = 0.9
-_MOST_NOTES = 0.6
+_MANY_NOTES, _MOST_NOTES = 0.1, 0.6
 _EDGE = 8  # lines at either end of a note
+_SIDES = ("above", "below")
 _FEWEST_LINES = 3  # for a note to have a head or a foot
 _TELLING = 0.7  # the share of its notes that have a code, for a line to be about that code
 
@@ -84,35 +86,30 @@ def learn_boilerplate(
     rows = [(number, *row) for number, note in enumerate(notes) for row in _describe(note)]
     if not rows:
         return np.empty(0, np.uint64)
-    pieces = pd.DataFrame(rows, columns=["note", "digest", "text", "line", "lines"])
+    pieces = pd.DataFrame(rows, columns=["note", "digest", "text", *_SIDES, "is_line"])
     pieces = pieces.drop_duplicates(["note", "digest"])
     pieces["patient"] = patients[pieces["note"]]
     pieces = pieces[pieces.groupby("digest")["patient"].transform("nunique") >= _FEWEST_PATIENTS]
 
-    prevalence = truth.mean(axis=0)
-    stock = []
+    prevalence, stock = truth.mean(axis=0), []
     for digest, found in pieces.groupby("digest"):
-        from_head, from_foot = found["line"], found["lines"] - 1 - found["line"]
-        at_edge = (np.minimum(from_head, from_foot) < _EDGE).mean() >= _NEARLY_ALL
-        if at_edge and _is_letterhead(found["text"].iloc[0]):
+        share = len(found) / len(notes)
+        is_routine = share >= _MOST_NOTES or _has_fixed_place(found, share)
+        if _is_letterhead(found) or (
+            is_routine and not _goes_with_a_code(truth[found["note"].to_numpy()], share, prevalence)
+        ):
             stock.append(digest)
-            continue
-        has_lines = (found["lines"] >= _FEWEST_LINES).mean() >= _NEARLY_ALL
-        is_fixed = at_edge and has_lines and (_is_constant(from_head) or _is_constant(from_foot))
-        if is_fixed or len(found) >= _MOST_NOTES * len(notes):
-            share = len(found) / len(notes)
-            if not _goes_with_a_code(truth[found["note"].to_numpy()], share, prevalence):
-                stock.append(digest)
     return np.array(stock, np.uint64)
 
 
-def _describe(note: str) -> Iterator[tuple[int, str, int, int]]:
-    """Each piece's digest, text and line, and the note's number of lines."""
+def _describe(note: str) -> Iterator[tuple[int, str, int, int, bool]]:
+    """Each piece's digest and text, the lines above and below it, and whether it fills its own."""
     lined = restore_line_breaks(note)
-    line_starts = [line.start() for line in _LINE.finditer(lined)]
+    lines = [line.span() for line in _LINE.finditer(lined)]
     for start, end in _pieces(note, lined):
-        line = int(np.searchsorted(line_starts, start, "right")) - 1
-        yield _digest(note[start:end]), note[start:end], line, len(line_starts)
+        line = bisect_right(lines, (start, len(note))) - 1
+        piece = note[start:end]
+        yield _digest(piece), piece, line, len(lines) - 1 - line, lines[line] == (start, end)
 
 
 def _pieces(text: str, lined: str) -> Iterator[Span]:
@@ -128,15 +125,24 @@ def _digest(piece: str) -> int:
     return xxh3_64_intdigest(piece.encode(errors="replace").translate(_LOWER_CASE, _IGNORED))
 
 
-def _is_letterhead(piece: str) -> bool:
-    """Whether it names an institution or a clinician, and is not prose."""
+def _is_letterhead(found: pd.DataFrame) -> bool:
+    """Whether a piece names an institution or a clinician at head or foot, and is not prose."""
+    piece = found["text"].iloc[0]
+    if not _INSTITUTION.search(piece):
+        return False
     words = _LONG_WORD.findall(piece)
     capitalised = sum(word[0].isupper() for word in words)
-    return bool(_INSTITUTION.search(piece)) and 2 * capitalised > len(words)
+    at_edge = np.minimum(found["above"], found["below"]) < _EDGE
+    return 2 * capitalised > len(words) and bool(at_edge.mean() >= _NEARLY_ALL)
 
 
-def _is_constant(places: pd.Series) -> bool:
-    return bool(places.value_counts().iloc[0] >= _NEARLY_ALL * len(places))
+def _has_fixed_place(found: pd.DataFrame, share: float) -> bool:
+    # A paragraph's first sentence has a fixed place too.
+    if share < _MANY_NOTES and found["is_line"].mean() < _NEARLY_ALL:
+        return False
+    is_lined = found["above"] + found["below"] + 1 >= _FEWEST_LINES
+    counts = (found.loc[is_lined & (found[side] < _EDGE), side].value_counts() for side in _SIDES)
+    return any(count.max() >= _NEARLY_ALL * len(found) for count in counts)
 
 
 def _goes_with_a_code(truth: sparse.csr_array, share: float, prevalence: np.ndarray) -> bool:

@@ -54,11 +54,14 @@ class Note:
     ----------
     text : str
         The note, as it was written.
+    body : str, optional
+        The same, with white space in place of what is never to be quoted. Cues are found in
+        `text` all the same, since a stock heading such as "Family history:" governs what follows.
     """
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self._sentences = sentences(text)
+    def __init__(self, text: str, body: str | None = None) -> None:
+        self._written, self.text = text, text if body is None else body
+        self._sentences = sentences(self.text)
         self._starts = [start for start, _ in self._sentences]
 
     def by_weights(self, weights: Iterable[tuple[str, float]]) -> Evidence | None:
@@ -111,7 +114,7 @@ class Note:
     @cached_property
     def _governed(self) -> np.ndarray:
         governed = np.zeros((len(self.text), len(KINDS)), dtype=bool)
-        for scope in find_scopes(self.text):
+        for scope in find_scopes(self._written):
             governed[scope.start : scope.end, KINDS.index(scope.kind)] = True
         return governed
 

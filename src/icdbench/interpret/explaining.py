@@ -79,7 +79,7 @@ def can_explain(model: Any) -> bool:
 def find_evidence(
     model: Any, texts: Sequence[str], rows: np.ndarray, labels: np.ndarray, stock: Boilerplate
 ) -> Iterator[tuple[Note, Evidence | None]]:
-    """For each pair of a text and a label, the text without its stock lines, and the evidence.
+    """For each pair of a text and a label, the text and the evidence, which is in no stock line.
 
     Parameters
     ----------
@@ -91,13 +91,16 @@ def find_evidence(
     stock : Boilerplate
     """
     used, firsts, places = np.unique(rows, return_index=True, return_inverse=True)
-    bodies = [stock.blank(texts[row]) for row in used.tolist()]
-    if not bodies:
+    if not len(used):
         return
-    spans = _spans(model, bodies, places, labels) if hasattr(model, "evidence") else None
-    weights = _weights(model, bodies, places, labels)
-    for body, (first, stop) in zip(bodies, pairwise([*firsts.tolist(), len(rows)]), strict=True):
-        note = Note(body)
+    texts = [texts[row] for row in used.tolist()]
+    bodies = list(map(stock.blank, texts))
+    spans = (
+        _body_spans(model, texts, bodies, places, labels) if hasattr(model, "evidence") else None
+    )
+    weights = _weights(model, texts, places, labels)
+    for place, (first, stop) in enumerate(pairwise([*firsts.tolist(), len(rows)])):
+        note = Note(texts[place], bodies[place])
         for pair in range(first, stop):
             yield note, note.by_span(*spans[pair]) if spans else note.by_weights(next(weights))
 
@@ -114,6 +117,24 @@ def quote_evidence(
             words, flags, excerpt = ", ".join(found.words), note.flags(found), note.excerpt(found)
             quotes.append(Quote(found.start, found.end, found.marks, words, flags, excerpt))
     return quotes
+
+
+def _body_spans(
+    model: Any, texts: list[str], bodies: list[str], rows: np.ndarray, labels: np.ndarray
+) -> list[list[int]]:
+    """The model reads the headings too. It is asked again where it points to a stock line."""
+    spans = _spans(model, texts, rows, labels)
+    in_stock = [
+        pair
+        for pair, (row, (start, end)) in enumerate(zip(rows.tolist(), spans, strict=True))
+        if texts[row][start:end] != bodies[row][start:end]
+    ]
+    if in_stock:
+        used, places = np.unique(rows[in_stock], return_inverse=True)
+        again = _spans(model, [bodies[row] for row in used], places, labels[in_stock])
+        for pair, span in zip(in_stock, again, strict=True):
+            spans[pair] = span
+    return spans
 
 
 def _spans(model: Any, texts: list[str], rows: np.ndarray, labels: np.ndarray) -> list[list[int]]:
