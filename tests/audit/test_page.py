@@ -109,7 +109,7 @@ def test_pitfall_hostile_text_stays_text_through_the_round_trip(desk, sheet, tmp
     ]
     expect(page.locator("#question h2")).to_have_text(f"Add 038 Septicemia {MARKUP}")
     expect(page.locator("#ids")).to_contain_text(HOSTILE_ID)
-    recorded = [f"401.9 Hypertension {MARKUP}", "250 Diabetes mellitus"]
+    recorded = ["250 Diabetes mellitus", f"401.9 Hypertension {MARKUP}"]
     expect(page.locator("#recorded li")).to_have_text(recorded)
 
     before = pd.Timestamp.now("UTC")
@@ -218,6 +218,7 @@ def test_filters_orders_and_keys(desk, sheet):
     expect(page.locator(".verdicts span")).to_have_text(["Remove code", "Keep code", "Not sure"])
     page.select_option("#finding", "more-specific")
     expect(page.locator("#replaces")).to_have_text("In place of 250 Diabetes mellitus")
+    expect(page.locator("#recorded .concerned")).to_have_text("250 Diabetes mellitus")
     page.select_option("#finding", "")
     page.select_option("#order", "sheet")
 
@@ -291,6 +292,6 @@ def test_a_run_of_release_0_1_0_gets_the_page_for_its_false_positives(desk, tmp_
     case = run.detail("false_positives")[0]
     expect(page.locator("#notes mark")).to_have_text(case["excerpt"])
     recorded = [label for label, has in zip(run.labels, run.truth[case["row"]], strict=True) if has]
-    assert page.locator("#recorded b").all_inner_texts() == recorded
+    assert sorted(page.locator("#recorded b").all_inner_texts()) == sorted(recorded)
     page.keyboard.type("y")
     assert verdicts_of(desk.save(page), run.private / "review.csv")[0] == "accept"

@@ -1,11 +1,7 @@
-import dataclasses
-
 import pandas as pd
-import pytest
 
 from icdbench import review
 from icdbench.audit.sheet import write_review
-from icdbench.errors import InputError
 from tests.audit.worklists import EVIDENCE, HOSTILE_ID, fill, make_worklist, offer, read
 
 
@@ -46,9 +42,11 @@ def test_a_rerun_never_writes_over_typed_verdicts(tmp_path):
     assert path.read_bytes() == typed
 
 
-def test_accepting_a_code_never_turns_into_accepting_its_removal(tmp_path):
+def test_accepting_a_code_never_turns_into_accepting_its_removal(tmp_path, caplog):
     review(tmp_path, fill(offer(tmp_path), r0="accept"))
     worklist = make_worklist()
-    recoded = dataclasses.replace(worklist, rows=worklist.rows[:1].assign(finding="unsupported"))
-    with pytest.raises(InputError, match="another --out"):
-        write_review(tmp_path, recoded)
+    worklist.rows.loc[0, "finding"] = "unsupported"  # the code has been added since
+    _, rows = write_review(tmp_path, worklist)
+    assert (len(rows), "038" in set(rows["code"])) == (6, False)
+    assert "would undo a change" in caplog.text
+    assert list(review(tmp_path).changes["change"]) == ["add"]

@@ -18,7 +18,7 @@ const ORDERS = {
   sheet: () => 0,
   score: (a, b) => b.score - a.score,
   encounter: (a, b) => naturally(a.document.id, b.document.id) || a.document.index - b.document.index,
-  code: (a, b) => (a.code > b.code) - (a.code < b.code),
+  code: byCode,
 };
 
 function searchable(row) {
@@ -57,7 +57,7 @@ function entry(row) {
     "button",
     "entry",
     element("span", "what", change, " ", element("bdi", "", row.title)),
-    element("span", "faint", element("bdi", "", row.document.name), ` · ${row.score.toFixed(2)}`),
+    element("span", "faint", element("bdi", "", row.document.name), ` · ${row.score.toFixed(3)}`),
     statusTag(row),
   );
   button.dataset.row = row.index;

@@ -5,13 +5,13 @@ const verdictButtons = [...document.querySelectorAll("[data-verdict]")];
 function drawQuestion(row) {
   const { name, patient, encounter } = row.document;
   const finding = FINDINGS[row.finding];
-  const ids = [[encounter ? "Encounter" : "Document", name], ["Patient", patient]];
+  const ids = Object.entries({ [encounter ? "Encounter" : "Document"]: name, Patient: patient })
+    .filter(([, id]) => id)
+    .map(([what, id]) => element("span", "", `${what} `, element("bdi", "", id)));
   byId("kind").textContent = finding.name;
   byId("flags").textContent = row.flags && `Mention: ${row.flags}`;
-  byId("score").textContent = `Score ${row.score.toFixed(2)}`;
-  byId("ids").replaceChildren(
-    ...ids.filter(([, id]) => id).map(([what, id]) => element("span", "", `${what} `, element("bdi", "", id))),
-  );
+  byId("score").textContent = `Score ${row.score.toFixed(3)}`;
+  byId("ids").replaceChildren(...ids);
   byId("asks").textContent = finding.asks;
   byId("code").textContent = row.code;
   byId("title").textContent = row.title;
@@ -28,9 +28,13 @@ function aboutEvidence(row) {
 
 function drawRecorded(row, recorded) {
   const concerned = row.finding === "unsupported" ? row.code : row.replaces;
-  const lines = recorded.map(({ code, title }) =>
-    element("li", code === concerned ? "concerned" : "", element("b", "", code), " ", element("bdi", "", title)),
-  );
+  // The code in question comes first, then those of its category, then the rest.
+  const nearness = ({ code }) => 2 * (code === concerned) + code.startsWith(row.code.slice(0, 3));
+  const inOrder = [...recorded].sort((a, b) => nearness(b) - nearness(a) || byCode(a, b));
+  const lines = inOrder.map(({ code, title }) => {
+    const className = code === concerned ? "concerned" : "";
+    return element("li", className, element("b", "", code), " ", element("bdi", "", title));
+  });
   byId("record").firstElementChild.textContent = `Recorded codes (${recorded.length})`;
   byId("recorded").replaceChildren(...lines);
   const replaced = recorded.find(({ code }) => code === row.replaces);
@@ -41,6 +45,7 @@ async function drawEncounter(row) {
   // Never the last row's notes under this row's question, not even for a moment.
   byId("notes").replaceChildren();
   byId("recorded").replaceChildren();
+  byId("record").scrollTop = 0;
   try {
     const { notes, recorded } = await recordOf(row.document);
     if (row !== sitting.row) return;

@@ -12,6 +12,8 @@ function element(tag, className, ...children) {
 const number = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+const byCode = (a, b) => (a.code > b.code) - (a.code < b.code);
+
 const FINDINGS = {
   missing: {
     name: "Missing", asks: "Add",

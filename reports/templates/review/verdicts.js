@@ -1,7 +1,7 @@
 // Each reviewer's latest verdict on each row, kept in the browser's storage.
 // Every verdict has a storage key of its own, so that two tabs never write over each other.
 
-const VERDICT_KEY = /^icdbench:verdict:(\w+):/;
+const STORAGE_KEY = /^icdbench:verdict:(\w+):/;
 const SAVED_AT = `icdbench:saved:${page.id}`;
 
 const itemOfKey = new Map([
@@ -44,7 +44,7 @@ function keep(key, given) {
 }
 
 function keyOfRow(storageKey) {
-  const key = VERDICT_KEY.exec(storageKey)?.[1];
+  const key = STORAGE_KEY.exec(storageKey)?.[1];
   return itemOfKey.has(key) ? key : undefined;
 }
 

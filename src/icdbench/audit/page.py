@@ -10,7 +10,7 @@ import pandas as pd
 
 from icdbench.audit.ledger import Ledger
 from icdbench.audit.verdicts import VerdictLog
-from icdbench.audit.worklist import NO_NOTE, Worklist
+from icdbench.audit.worklist import NO_NOTE, UNSUPPORTED, Worklist
 from icdbench.report.formats.templating import Templates
 from icdbench.runs.edits import checksum
 
@@ -31,7 +31,7 @@ def browser_keys(worklist: Worklist) -> list[str]:
     keys = []
     for row in worklist.rows.itertuples():
         content = digests.get(str(row.document_id), row.evidence)
-        question = [row.document_id, row.finding, row.code, row.replaces, content]
+        question = [row.document_id, row.code, row.finding == UNSUPPORTED, content]
         keys.append(checksum(json.dumps(question).encode()))
     return keys
 

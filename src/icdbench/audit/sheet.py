@@ -1,6 +1,8 @@
 """Writing the review sheet and its page, and never over a reviewer's work."""
 
 import json
+import logging
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,12 +13,13 @@ from icdbench.audit.verdicts import VerdictLog, item_of
 from icdbench.audit.worklist import CHANGES, IDS, MISSING, NO_NOTE, UNSUPPORTED, Worklist
 from icdbench.codes.spelling import codes_of_labels
 from icdbench.codes.titles import title_of
-from icdbench.errors import InputError
 from icdbench.files import numbered, write_text
 from icdbench.report.spreadsheet import write_csv
 from icdbench.runs.edits import checksum, is_as_written, set_aside
 from icdbench.runs.places import locked
 from icdbench.runs.run import Run
+
+log = logging.getLogger(__name__)
 
 COLUMNS = [
     "rank",
@@ -54,8 +57,10 @@ def write_review(folder: Path, worklist: Worklist) -> tuple[Path, pd.DataFrame]:
     """
     with locked(folder):
         ledger, held = read_ledger(folder), VerdictLog(folder)
+        worklist = _without_reversals(worklist, ledger)
         rows = _sheet_rows(worklist, held)
-        _record_items(folder, rows, ledger)
+        for row in rows[["item", *Item.model_fields]].to_dict("records"):
+            ledger.items[row["item"]] = Item.model_validate(row)
         path, rows = _offer(folder / "private" / "review.csv", rows, COLUMNS, ledger)
         _write_page(folder, path, page_text(worklist, rows, path.stem, ledger, held), ledger)
         write_ledger(folder, ledger)
@@ -79,22 +84,21 @@ def write_false_positive_sheet(run: Run) -> Path | None:
     cases = run.detail("false_positives")
     if not cases:
         return None
-    findings = pd.DataFrame(cases).rename(
-        columns={"label": "code", "excerpt": "evidence", "cause": "flags"}
-    )
-    findings = findings.assign(finding=MISSING, words="")
-    return write_sheet(run, findings, "These are the false positives that the report samples.")[0]
+    return write_review(run.path, _false_positives(run, pd.DataFrame(cases)))[0]
 
 
-def write_sheet(run: Run, findings: pd.DataFrame, remark: str) -> tuple[Path, pd.DataFrame]:
-    """`write_review` for a `run`'s `findings` that have an excerpt but no note, with a `remark`."""
+def _false_positives(run: Run, cases: pd.DataFrame) -> Worklist:
+    """A run stores an excerpt of each case and no notes, and knows no codes but its labels."""
+    findings = cases.rename(columns={"label": "code", "excerpt": "evidence", "cause": "flags"})
     codes = codes_of_labels(run.labels)
     labels = pd.DataFrame({"code": run.labels, "title": [title_of(c) if c else "" for c in codes]})
     documents = run.documents[IDS].iloc[findings["row"]]
     rows = findings.assign(
         **{name: documents[name].to_numpy() for name in IDS},
         title=findings["code"].map(labels.set_index("code")["title"]),
+        finding=MISSING,
         replaces="",
+        words="",
         note=NO_NOTE,
         start=0,
         end=0,
@@ -106,7 +110,26 @@ def write_sheet(run: Run, findings: pd.DataFrame, remark: str) -> tuple[Path, pd
         document_id=run.documents["document_id"].to_numpy()[listed[places]]
     )
     notes = pd.DataFrame(columns=["document_id", "note_id", "type", "date", "text"])
-    return write_review(run.path, Worklist(rows, notes, recorded, remark, run.manifest.synthetic))
+    remark = "The rows are the report's false positives. Only the run's labels show as recorded."
+    return Worklist(rows, notes, recorded, remark, run.manifest.synthetic)
+
+
+def _without_reversals(worklist: Worklist, ledger: Ledger) -> Worklist:
+    """Once a code has been added, a verdict that accepted that must not accept its removal."""
+    rows = worklist.rows
+    earlier = map(ledger.items.get, map(item_of, rows["document_id"], rows["code"]))
+    keep = [
+        old is None or (old.finding == UNSUPPORTED) == (finding == UNSUPPORTED)
+        for old, finding in zip(earlier, rows["finding"], strict=True)
+    ]
+    if all(keep):
+        return worklist
+    log.warning(
+        "Rows left out, since they would undo a change that an earlier sheet proposed and that "
+        "has been made: %d. To list them, choose another --out.",
+        keep.count(False),
+    )
+    return replace(worklist, rows=rows[keep].reset_index(drop=True))
 
 
 def _sheet_rows(worklist: Worklist, held: VerdictLog) -> pd.DataFrame:
@@ -121,20 +144,6 @@ def _sheet_rows(worklist: Worklist, held: VerdictLog) -> pd.DataFrame:
         verdict=[held.outcome(item) for item in items],
         browser_key=browser_keys(worklist),
     )
-
-
-def _record_items(folder: Path, rows: pd.DataFrame, ledger: Ledger) -> None:
-    for item, row in zip(
-        rows["item"], rows[list(Item.model_fields)].to_dict("records"), strict=True
-    ):
-        new, old = Item.model_validate(row), ledger.items.get(item)
-        # To accept a code's addition and to accept its removal are opposite verdicts.
-        if old and (old.finding == UNSUPPORTED) != (new.finding == UNSUPPORTED):
-            raise InputError(
-                f"{folder} holds the review of these encounters with other codes recorded. "
-                "Choose another --out."
-            )
-        ledger.items[item] = new
 
 
 def _offer(
