@@ -220,6 +220,8 @@ def test_filters_orders_and_keys(desk, sheet):
     expect(page.locator("#replaces")).to_have_text("In place of 250 Diabetes mellitus")
     expect(page.locator("#recorded .concerned")).to_have_text("250 Diabetes mellitus")
     page.select_option("#finding", "")
+    page.select_option("#order", "encounter")
+    assert listed(page)[:3] == ["Add 038", "Change to 250.01", "Remove 274"]
     page.select_option("#order", "sheet")
 
     page.keyboard.type("/gout 0003")  # has a U, which must not be a verdict

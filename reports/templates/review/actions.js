@@ -94,7 +94,8 @@ async function openFiles() {
 function forget() {
   readAllStored();
   if (unsaved().length) return alert("Some verdicts are in no file yet. Press Save verdicts first.");
-  if (!confirm("Remove this page's verdicts from this browser? Only your saved files will have them.")) return;
+  const question = "Remove these verdicts from this browser? Only your saved files will have them.";
+  if (!confirm(question)) return;
   forgetStored();
   location.reload();
 }
@@ -108,7 +109,8 @@ function askName() {
 function setReviewer(name) {
   sitting.reviewer = name;
   undoable.length = 0;
-  byId("reviewer").replaceChildren(element("span", "wide", "Reviewer: "), element("bdi", "", name || "No name"));
+  const label = element("span", "wide", "Reviewer: ");
+  byId("reviewer").replaceChildren(label, isolated(name || "No name"));
 }
 
 function takeName() {

@@ -17,7 +17,7 @@ const naturally = new Intl.Collator("en", { numeric: true }).compare;
 const ORDERS = {
   sheet: () => 0,
   score: (a, b) => b.score - a.score,
-  encounter: (a, b) => naturally(a.document.id, b.document.id) || a.document.index - b.document.index,
+  encounter: ({ document: a }, { document: b }) => naturally(a.id, b.id) || a.index - b.index,
   code: byCode,
 };
 
@@ -52,12 +52,12 @@ function statusTag(row) {
 }
 
 function entry(row) {
-  const change = element("b", "", `${FINDINGS[row.finding].asks} `, element("bdi", "", row.code));
+  const change = element("b", "", `${FINDINGS[row.finding].asks} `, isolated(row.code));
   const button = element(
     "button",
     "entry",
-    element("span", "what", change, " ", element("bdi", "", row.title)),
-    element("span", "faint", element("bdi", "", row.document.name), ` · ${row.score.toFixed(3)}`),
+    element("span", "what", change, " ", isolated(row.title)),
+    element("span", "faint", isolated(row.document.name), ` · ${row.score.toFixed(3)}`),
     statusTag(row),
   );
   button.dataset.row = row.index;
@@ -103,7 +103,8 @@ function drawProgress() {
   byId("progress").textContent = sitting.reviewer ? progress : counted(rows.length, "row");
   byId("agreement").hidden = !shared;
   byId("agreement").textContent =
-    `Agreed on ${number(agreed)} of ${counted(shared, "shared row")}; ${counted(conflicts, "conflict")}`;
+    `Agreed on ${number(agreed)} of ${counted(shared, "shared row")}; ` +
+    counted(conflicts, "conflict");
   const waiting = unsaved().length;
   byId("save").textContent = waiting ? `Save verdicts (${number(waiting)} new)` : "Save verdicts";
 }

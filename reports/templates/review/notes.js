@@ -41,7 +41,7 @@ function marked(text, row) {
 }
 
 function article(facts, pieces) {
-  const heading = element("h3", "", ...facts.filter(Boolean).map((fact) => element("bdi", "", fact)));
+  const heading = element("h3", "", ...facts.filter(Boolean).map(isolated));
   return element("article", "", heading, element("div", "text", ...pieces));
 }
 

@@ -7,7 +7,7 @@ function drawQuestion(row) {
   const finding = FINDINGS[row.finding];
   const ids = Object.entries({ [encounter ? "Encounter" : "Document"]: name, Patient: patient })
     .filter(([, id]) => id)
-    .map(([what, id]) => element("span", "", `${what} `, element("bdi", "", id)));
+    .map(([what, id]) => element("span", "", `${what} `, isolated(id)));
   byId("kind").textContent = finding.name;
   byId("flags").textContent = row.flags && `Mention: ${row.flags}`;
   byId("score").textContent = `Score ${row.score.toFixed(3)}`;
@@ -17,12 +17,14 @@ function drawQuestion(row) {
   byId("title").textContent = row.title;
   byId("replaces").textContent = row.replaces && `In place of ${row.replaces}`;
   byId("words").textContent = aboutEvidence(row);
-  for (const button of verdictButtons) button.firstChild.textContent = finding[button.dataset.verdict];
+  for (const button of verdictButtons) {
+    button.firstChild.textContent = finding[button.dataset.verdict];
+  }
 }
 
 function aboutEvidence(row) {
   if (!row.evidence) return "No word in the notes speaks for this code.";
-  if (row.finding === "unsupported") return "The nearest thing to support is marked. It may be irrelevant.";
+  if (row.finding === "unsupported") return "The nearest support is marked. It may be irrelevant.";
   return row.words && `Strongest words: ${row.words}`;
 }
 
@@ -33,7 +35,7 @@ function drawRecorded(row, recorded) {
   const inOrder = [...recorded].sort((a, b) => nearness(b) - nearness(a) || byCode(a, b));
   const lines = inOrder.map(({ code, title }) => {
     const className = code === concerned ? "concerned" : "";
-    return element("li", className, element("b", "", code), " ", element("bdi", "", title));
+    return element("li", className, element("b", "", code), " ", isolated(title));
   });
   byId("record").firstElementChild.textContent = `Recorded codes (${recorded.length})`;
   byId("recorded").replaceChildren(...lines);
@@ -52,7 +54,7 @@ async function drawEncounter(row) {
     drawRecorded(row, recorded);
     drawNotes(row, notes);
   } catch {
-    const problem = "These notes cannot be shown. Copy the page again, and open it in a current browser.";
+    const problem = "The notes cannot be shown. Copy the page again, or use a newer browser.";
     if (row === sitting.row) byId("notes").replaceChildren(element("p", "alert", problem));
   }
 }
@@ -62,7 +64,7 @@ function described(row, given) {
   return element(
     "li",
     "",
-    element("bdi", "", given.reviewer || "(no name)"),
+    isolated(given.reviewer || "(no name)"),
     `: ${FINDINGS[row.finding][given.verdict]}`,
     given.time ? `, ${when}` : "",
     given === settling(row) ? " (this verdict stands)" : "",

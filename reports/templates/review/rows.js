@@ -9,6 +9,9 @@ function element(tag, className, ...children) {
   return made;
 }
 
+// Right-to-left text in a name or a title must not reorder what stands beside it.
+const isolated = (text) => element("bdi", "", text);
+
 const number = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
