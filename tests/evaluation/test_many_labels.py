@@ -52,7 +52,6 @@ def test_macro_values_are_of_the_pooled_scores_where_a_fold_lacks_a_label():
     present = truth.any(axis=0)
     for name, function, output in [
         ("auprc_macro", sk.average_precision_score, scores),
-        ("auroc_macro", sk.roc_auc_score, scores),
         ("f1_macro", sk.f1_score, scores > 1.5),
     ]:
         expected = function(truth[:, present], output[:, present], average="macro")
@@ -64,6 +63,36 @@ def test_macro_values_are_of_the_pooled_scores_where_a_fold_lacks_a_label():
     assert results["cv", "c0", "positives"] == truth[:, 0].sum()
     by_fold = [results[fold, "all", "map"] for fold in FOLDS]
     assert intervals["cv", "all", "map"][0] == pytest.approx(np.mean(by_fold))
+
+
+def test_pooled_auroc_counts_the_pairs_within_folds():
+    truth, scores = long_tail(120, 80)
+    key, splits = task(truth, scores, FOLDS)
+    results, intervals = tables(key.outcome(splits, 200, 0))
+    expected = []
+    for column in np.flatnonzero(truth.any(axis=0)):
+        folds = [(truth[part.rows, column], part.scores[:, column]) for part in splits.values()]
+        folds = [fold for fold in folds if fold[0].any()]
+        pairs = [positive.sum() * (~positive).sum() for positive, _ in folds]
+        expected.append(np.average([sk.roc_auc_score(*fold) for fold in folds], weights=pairs))
+        assert results["cv", f"c{column}", "auroc"] == pytest.approx(expected[-1])
+    assert results["cv", "all", "auroc_macro"] == pytest.approx(np.mean(expected))
+
+    for shift, part in enumerate(splits.values()):
+        part.scores[:] += 8 * shift
+    _, shifted = tables(key.outcome(splits, 200, 0))
+    assert shifted["cv", "all", "auroc_macro"] == pytest.approx(
+        intervals["cv", "all", "auroc_macro"]
+    )
+
+
+def test_predicting_the_training_frequencies_is_chance_under_pooling():
+    truth, scores = long_tail(120, 80)
+    key, splits = task(truth, scores, FOLDS)
+    for part in splits.values():
+        part.scores[:] = np.delete(truth, part.rows, axis=0).mean(axis=0)
+    _, intervals = tables(key.outcome(splits, 200, 0))
+    assert intervals["cv", "all", "auroc_macro"][:3] == (0.5, 0.5, 0.5)
 
 
 def test_folds_stay_apart_where_each_has_every_label():

@@ -43,13 +43,22 @@ class Cases(NamedTuple):
 class Block:
     """Documents × labels of truth, scores and predictions, and each document's group.
 
-    A score of minus infinity marks a label that is not ranked.
+    A score of minus infinity marks a label that is not ranked. Where folds are pooled,
+    `fold_starts` has the first row of each.
     """
 
     truth: np.ndarray
     scores: np.ndarray
     predictions: np.ndarray
     group: np.ndarray
+    fold_starts: tuple[int, ...] = (0,)
+
+    @cached_property
+    def folds(self) -> list["Block"]:
+        """The rows of each fold."""
+        arrays = self.truth, self.scores, self.predictions, self.group
+        parts = [np.split(array, self.fold_starts[1:]) for array in arrays]
+        return [Block(*fold) for fold in zip(*parts, strict=True)]
 
     @cached_property
     def rankings(self) -> list[Ranking]:

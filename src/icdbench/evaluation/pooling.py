@@ -8,7 +8,7 @@ from icdbench.evaluation.block import Ranking
 from icdbench.evaluation.influence import Influence
 from icdbench.evaluation.kernels import walk_ranking, weighted_sum
 from icdbench.evaluation.sample import Sample
-from icdbench.evaluation.tally import Curve
+from icdbench.evaluation.tally import Contests, Curve
 
 # Beyond both of these, draws of the micro ranking are worked out to first order.
 EXACT_LABELS = 50
@@ -69,6 +69,10 @@ class MicroTally:
     @cached_property
     def curve(self) -> Curve:
         return self.pairs.curve(self.weights)
+
+    @property
+    def contests(self) -> Contests:
+        return self.curve.contests
 
     def _total(self, counts: np.ndarray) -> np.ndarray:
         return weighted_sum(counts, self.sample.group, self.weights)[np.newaxis]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,7 +96,8 @@ class Sample:
         pieces = [_read(part, part.kept, self.columns[labels]) for part in self.parts]
         scores = np.concatenate([piece[0] for piece in pieces])
         predictions = np.concatenate([piece[1] for piece in pieces])
-        return Block(_dense(self.truth[:, labels]), scores, predictions, self.group)
+        starts = tuple(accumulate((len(part.kept) for part in self.parts[:-1]), initial=0))
+        return Block(_dense(self.truth[:, labels]), scores, predictions, self.group, starts)
 
     def document_blocks(self) -> Iterator[Block]:
         """All labels, a few documents at a time."""

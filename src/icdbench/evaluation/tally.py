@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from icdbench.evaluation.block import Block, Cases
+from icdbench.evaluation.block import Block, Cases, Ranking
 from icdbench.evaluation.kernels import walk_ranking, weighted_counts, weighted_sum
 
 
@@ -17,6 +17,17 @@ class Curve(NamedTuple):
     negatives: np.ndarray
     misordered_pairs: np.ndarray  # a negative above a positive; a tie is a half
     precision_sum: np.ndarray  # over positives, the precision at each one's score
+
+    @property
+    def contests(self) -> "Contests":
+        return Contests(self.positives * self.negatives, self.misordered_pairs)
+
+
+class Contests(NamedTuple):
+    """The pairs of a positive and a negative that one fit scored: labels × draws."""
+
+    pairs: np.ndarray
+    misordered: np.ndarray
 
 
 class Tally(Protocol):
@@ -33,6 +44,9 @@ class Tally(Protocol):
 
     @property
     def curve(self) -> Curve: ...
+
+    @property
+    def contests(self) -> Contests: ...
 
 
 class LabelTally:
@@ -69,10 +83,25 @@ class LabelTally:
 
     @cached_property
     def curve(self) -> Curve:
-        group = self.block.group
-        documents = weighted_sum(np.ones(len(group)), group, self.weights)
-        totals = np.empty((4, len(self.block.rankings), len(documents)))
-        for label, ranking in enumerate(self.block.rankings):
+        return self._walk(self.block, self.block.rankings)
+
+    @cached_property
+    def contests(self) -> Contests:
+        if len(self.block.fold_starts) == 1:
+            return self.curve.contests
+        # A fit that lacks a label's positives scores it lower for everyone, and the fold with those
+        # positives is the one that it scores. Pairs across folds would hold that against the model.
+        totals = np.zeros((2, self.block.truth.shape[1], self.weights.shape[1]))
+        for fold in self.block.folds:
+            present = [label for label, ranking in enumerate(fold.rankings) if len(ranking.group)]
+            rankings = [fold.rankings[label] for label in present]
+            totals[:, present] += self._walk(fold, rankings).contests
+        return Contests(*totals)
+
+    def _walk(self, block: Block, rankings: list[Ranking]) -> Curve:
+        documents = weighted_sum(np.ones(len(block.group)), block.group, self.weights)
+        totals = np.empty((4, len(rankings), len(documents)))
+        for label, ranking in enumerate(rankings):
             totals[:, label] = walk_ranking(*ranking, documents, self.weights)
         return Curve(*totals)
 

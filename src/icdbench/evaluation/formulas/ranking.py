@@ -13,9 +13,8 @@ if TYPE_CHECKING:
 
 
 def auroc(tally: Tally) -> np.ndarray:
-    """The chance that a positive outranks a negative; a tie counts a half."""
-    curve = tally.curve
-    return 1 - ratio(curve.misordered_pairs, curve.positives * curve.negatives)
+    """The chance that a positive outranks a negative of its own fold; a tie counts a half."""
+    return 1 - ratio(tally.contests.misordered, tally.contests.pairs)
 
 
 def auprc(tally: Tally) -> np.ndarray:
