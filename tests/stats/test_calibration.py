@@ -5,9 +5,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from icdbench.evaluation.bootstrap import bootstrap
+from icdbench.evaluation.bootstrap import bootstrap, resample
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.evaluation.measuring import measure
+from icdbench.evaluation.rows import estimates_by_label
 from icdbench.evaluation.sample import Sample
 from icdbench.stats.delong import Placements, delong
 from icdbench.stats.differences import corrected_t, paired_bootstrap
@@ -74,23 +75,34 @@ def test_bootstrap_within_folds():
     assert all(0.93 <= share <= 0.97 for share in rates("coverage", NAMES, covered).values())
 
 
-def test_small_folds_need_the_centred_interval():
+def test_small_folds_need_the_centred_and_widened_interval():
     """Shaped like CodiEsp: ten folds of 75 documents, and labels with one or two positives."""
     rng = np.random.default_rng(0)
     prevalence = np.r_[0.02, 0.025, np.linspace(0.1, 0.38, 16), 0.8]
+    labels, names = list(map(str, prevalence)), NAMES[:2]
     runs = []
     for run in range(RUNS // 2):
-        folds = [model(rng, *patients(rng, 58, prevalence, 0.3)) for _ in range(10)]
-        runs.append(bootstrap(folds, CHOSEN[:2], 128, run))
+        samples = [model(rng, *patients(rng, 58, prevalence, 0.3)) for _ in range(10)]
+        drawn = [resample(each, CHOSEN[:2], 128, run, fold) for fold, each in enumerate(samples)]
+        runs.append([])
+        for name, measured in zip(names, zip(*drawn, strict=True), strict=True):
+            folds = list(zip(samples, measured, strict=True))
+            runs[-1].append(estimates_by_label(name, folds, labels)["all"])
     targets = np.mean([[estimate.value for estimate in run] for run in runs], axis=0)
+
+    def centred_cover(estimate, target):
+        return covers(estimate._replace(small_folds=None), target)
 
     def percentiles_cover(estimate, target):
         low, high = np.quantile(estimate.draws, [0.025, 0.975], method="weibull")
         return low <= target <= high
 
-    centred = rates("centred", NAMES[:2], [list(map(covers, run, targets)) for run in runs])
-    plain = rates("plain", NAMES[:2], [list(map(percentiles_cover, run, targets)) for run in runs])
-    assert min(centred.values()) > 0.9
+    widened, centred, plain = (
+        rates(rule.__name__, names, [list(map(rule, run, targets)) for run in runs])
+        for rule in (covers, centred_cover, percentiles_cover)
+    )
+    assert all(0.93 <= share <= 0.97 for share in widened.values())
+    assert 0.9 < min(centred.values()) < 0.93
     assert plain["auprc_macro"] < 0.6
 
 

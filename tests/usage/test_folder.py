@@ -48,3 +48,22 @@ def test_a_newer_format_is_refused(run):
     manifest.write_text(manifest.read_text().replace('"format": 2', '"format": 99'))
     with pytest.raises(InputError, match="newer icdbench"):
         icdbench.load(manifest.parent)
+
+
+def test_a_suite_that_only_adds_an_artefact_joins_the_run(run, tmp_path, computed):
+    first = run()
+    computed(first)
+    suite = tmp_path / "mine.toml"
+    suite.write_text('extends = "paper2019"\nartefacts.mine = { kind = "per-label" }\n')
+    for joined in (run(suite), run(suite), run(suite, out=first.path)):
+        assert joined.path == first.path
+        assert "mine" in joined.suite.artefacts
+        assert not computed(joined)
+    suite.rename(tmp_path / "other.toml")
+    assert run("other.toml", classifiers=["majority"]).path != first.path
+
+
+def test_a_bad_option_of_an_artefact_stops_the_run_before_it_starts(run, tmp_path):
+    with pytest.raises(InputError, match="no option 'colour'"):
+        run(settings={"artefacts.mine": {"kind": "per-label", "colour": "red"}})
+    assert not (tmp_path / "runs").exists()

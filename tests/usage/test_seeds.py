@@ -7,7 +7,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import icdbench
-from icdbench.commands.remove import remove
 from icdbench.errors import InputError
 from icdbench.report.tables import leaderboard
 from tests.commands import TINY
@@ -120,8 +119,8 @@ def test_several_tables_are_added_as_seeds_and_removed_again(seeded):
     assert rows.loc["copy", columns].tolist() == pytest.approx(rows.loc[FOREST, columns].tolist())
 
     with pytest.raises(InputError, match="Choose from: copy"):
-        remove("logreg", added)
-    assert remove("copy", added, with_report=False).cells == seeded.cells
+        icdbench.remove("logreg", added)
+    assert icdbench.remove("copy", added, with_report=False).cells == seeded.cells
     assert {path: path.read_bytes() for path in seeded.path.glob("*.csv")} == files
     assert set((seeded.private / "scores").iterdir()) == scores
 
@@ -132,5 +131,5 @@ def test_the_file_of_seeds_goes_with_the_last_model_that_has_them(run):
     second = first.assign(**{done.labels[0]: 0.5})
     icdbench.add("copy", [first, second], done, with_report=False)
     assert (done.path / "seeds.csv").exists()
-    assert not remove("copy", done, with_report=False).restored
+    assert not icdbench.remove("copy", done, with_report=False).restored
     assert not list(done.path.rglob("seeds.*"))

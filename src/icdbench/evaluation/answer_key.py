@@ -162,7 +162,8 @@ class AnswerKey:
         for split in listing.resampled:
             for metric in listing.intervals(split):
                 if (split, metric) in drawn:
-                    by_label = estimates_by_label(metric, drawn[split, metric], self.labels)
+                    by_fold = drawn[split, metric]
+                    by_label = estimates_by_label(metric, by_fold, self.labels, listing.widens)
                     for label, estimate in by_label.items():
                         estimates[split, label, metric] = estimate
         return results, estimates

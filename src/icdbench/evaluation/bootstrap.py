@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from icdbench.evaluation.catalogue import Metric
 from icdbench.evaluation.draws import Draws
@@ -41,12 +40,14 @@ class SeedLuck(NamedTuple):
 class Resampled(NamedTuple):
     """A statistic's value, and its value in each draw (NaN where undefined).
 
-    For a model with several seeds, both are means over those.
+    For a model with several seeds, both are means over those. `small_folds` has each fold's value,
+    where some fold has too few positives for its draws to show all of their luck.
     """
 
     value: float
     draws: np.ndarray
     seed_luck: SeedLuck | None = None
+    small_folds: np.ndarray | None = None
 
     def errors(self) -> np.ndarray:
         """The defined draws, less their mean.
@@ -59,17 +60,25 @@ class Resampled(NamedTuple):
         return defined - defined.mean() if len(defined) else defined
 
     def interval(self) -> tuple[float, float]:
-        """Percentiles of the centred draws, around the value, widened by the luck of the seeds."""
+        """Percentiles of the centred draws, around the value, widened by what they miss."""
         errors = self.errors()
         if len(errors) < 2:
             return np.nan, np.nan
         tails = [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
         reach = np.quantile(errors, tails, method="weibull")
+        missed = ndtri(tails[1]) ** 2 * max(self._variance_by_folds() - errors.var(), 0)
         if self.seed_luck:
-            of_seeds = stdtrit(self.seed_luck.freedom, tails[1]) * self.seed_luck.beyond_draws**0.5
-            reach = np.hypot(reach, of_seeds) * [-1, 1]
+            missed += stdtrit(self.seed_luck.freedom, tails[1]) ** 2 * self.seed_luck.beyond_draws
+        if missed:
+            reach = np.sqrt(reach**2 + missed) * [-1, 1]
         low, high = self.value + reach
         return float(low), float(high)
+
+    def _variance_by_folds(self) -> float:
+        if self.small_folds is None:
+            return 0.0
+        defined = self.small_folds[~np.isnan(self.small_folds)]
+        return float(defined.var(ddof=1)) / len(defined) if len(defined) > 1 else 0.0
 
 
 def over_seeds(estimates: Sequence[Resampled]) -> Resampled:
@@ -92,7 +101,9 @@ def over_seeds(estimates: Sequence[Resampled]) -> Resampled:
         among_draws = errors.var(axis=0, ddof=1).mean()
     among_seeds, seeds = values.var(ddof=1), len(values)
     luck = SeedLuck(among_seeds / seeds, max(among_seeds - among_draws, 0) / seeds, seeds - 1)
-    return Resampled(float(values.mean()), defined_mean(draws), luck)
+    by_fold = [estimate.small_folds for estimate in defined if estimate.small_folds is not None]
+    small_folds = defined_mean(np.array(by_fold)) if by_fold else None
+    return Resampled(float(values.mean()), defined_mean(draws), luck, small_folds)
 
 
 def bootstrap(
@@ -151,11 +162,7 @@ def resample(
 def _has_long_tail(sample: Sample) -> bool:
     if len(sample.columns) <= TAIL_LABELS:
         return False
-    document, column = sample.truth.nonzero()
-    shape = len(sample.columns), sample.n_groups
-    by_patient = sparse.csr_array((np.ones(len(column)), (column, sample.group[document])), shape)
-    patients = np.diff(by_patient.indptr)
-    patients = patients[patients > 0]
+    patients = sample.positive_groups[sample.positive_groups > 0]
     return bool(np.count_nonzero(patients <= 2) >= TAIL_SHARE * len(patients))
 
 

@@ -35,6 +35,8 @@ class Listing:
     many_labels : bool
     counts_labels : bool
         Whether a macro value is followed by the number of labels that it covers.
+    widens : bool
+        Whether intervals allow for folds with few positives.
     """
 
     names: list[str]
@@ -42,6 +44,7 @@ class Listing:
     pooled: list[str]
     many_labels: bool
     counts_labels: bool = True
+    widens: bool = True
 
     @classmethod
     def of(cls, splits: Collection[str], labels: int, pooled: list[str]) -> "Listing":
@@ -54,7 +57,8 @@ class Listing:
     def of_format_1(cls) -> "Listing":
         """The listing of runs of format 1, against which their files are checked."""
         names = [name for name in MEASURES if name not in _NOT_IN_FORMAT_1]
-        return cls(names, [CV, "test", "transfer"], [], many_labels=False, counts_labels=False)
+        splits = [CV, "test", "transfer"]
+        return cls(names, splits, [], many_labels=False, counts_labels=False, widens=False)
 
     def results(self, split: str) -> list[str]:
         """The names that results.csv lists on a `split`: a stored one, or "cv"."""

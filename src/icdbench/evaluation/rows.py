@@ -7,6 +7,9 @@ from icdbench.evaluation.catalogue import ALL, COUNTS, MEASURES, METRICS, Metric
 from icdbench.evaluation.measuring import Measured
 from icdbench.evaluation.sample import Sample
 
+# With fewer in a fold, draws understate a label's variance: one patient's draws are all alike.
+FEW_PATIENTS = 5
+
 
 def result_rows(
     sample: Sample, measured: dict[str, Measured], labels: list[str], counts_labels: bool = True
@@ -47,7 +50,7 @@ def result_rows(
 
 
 def estimates_by_label(
-    name: str, folds: list[tuple[Sample, Measured]], labels: list[str]
+    name: str, folds: list[tuple[Sample, Measured]], labels: list[str], widens: bool = True
 ) -> dict[str, Resampled]:
     """One metric's mean over the folds, with its draws, for each label or for all together.
 
@@ -58,10 +61,17 @@ def estimates_by_label(
         The metric's value and draws on each fold, or on a single set.
     labels : list of str
         Every label, scored or not.
+    widens : bool
+        Whether intervals allow for folds with few positives.
     """
-    metric = METRICS[name]
+    metric, samples = METRICS[name], [sample for sample, _ in folds]
     values = [_for_every_label(metric, *fold, len(labels)) for fold in folds]
-    estimates = mean_over_folds(metric, [sample for sample, _ in folds], values)
+    estimates = mean_over_folds(metric, samples, values)
+    if widens and len(folds) > 1 and metric.average in ("none", "macro"):
+        scarce = _scarce_labels(samples, len(labels))
+        for row in np.flatnonzero(scarce if metric.per_label else [scarce.any()]):
+            by_fold = np.array([fold[row, 0] for fold in values])
+            estimates[row] = estimates[row]._replace(small_folds=by_fold)
     return dict(zip(labels if metric.per_label else [ALL], estimates, strict=True))
 
 
@@ -69,6 +79,14 @@ def interval_row(name: str, estimate: Resampled) -> tuple[float, float, float, i
     """The value, low and high of an `estimate` of the metric `name`, and its defined draws."""
     low, high = np.clip(estimate.interval(), *METRICS[name].bounds).tolist()
     return estimate.value, low, high, int(np.count_nonzero(~np.isnan(estimate.draws)))
+
+
+def _scarce_labels(samples: list[Sample], count: int) -> np.ndarray:
+    scarce = np.zeros(count, bool)
+    for sample in samples:
+        patients = sample.positive_groups
+        scarce[sample.columns] |= (patients > 0) & (patients < FEW_PATIENTS)
+    return scarce
 
 
 def _for_every_label(metric: Metric, sample: Sample, measured: Measured, count: int) -> np.ndarray:

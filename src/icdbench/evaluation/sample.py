@@ -86,6 +86,14 @@ class Sample:
     def n_groups(self) -> int:
         return int(self.group.max(initial=-1)) + 1
 
+    @cached_property
+    def positive_groups(self) -> np.ndarray:
+        """For each of `columns`, how many patients have the label."""
+        document, column = self.truth.nonzero()
+        shape = len(self.columns), self.n_groups
+        by_group = sparse.csr_array((np.ones(len(column)), (column, self.group[document])), shape)
+        return np.diff(by_group.indptr)
+
     def label_blocks(self) -> Iterator[Block]:
         """All documents, a few labels at a time."""
         for start in range(0, max(len(self.columns), 1), LABELS_AT_ONCE):

@@ -16,7 +16,7 @@ from icdbench.files import PARTIAL, RUNS, atomic, read_json, write_json
 from icdbench.registry import KINDS
 from icdbench.runs.contents import Contents, save, write_with_manifests
 from icdbench.runs.edits import checksum
-from icdbench.runs.manifest import differences, has_manifest, read_manifest
+from icdbench.runs.manifest import differences, has_manifest, only_adds_artefacts, read_manifest
 from icdbench.runs.opening import examine, warn_of_damage
 from icdbench.runs.places import DOCUMENTS, MANIFEST, has_private
 from icdbench.runs.places import locked as locked
@@ -67,13 +67,17 @@ def default_folder(manifest: Manifest) -> Path:
     """Where the run of `manifest` goes without --out.
 
     That is the folder in runs/ that asks the same question, even if an earlier release gave it
-    another name, so that its added models and verdicts stay with the run.
+    another name, so that its added models and verdicts stay with the run. A suite of another name
+    joins a run if it only adds artefacts to it.
     """
     folder = RUNS / f"{manifest.suite.name}-{manifest.dataset}-{manifest.identity[:8]}"
     if not folder.exists():
-        for other in sorted(RUNS.glob(f"{manifest.suite.name}-*-{'[0-9a-f]' * 8}")):
-            with suppress(InputError):
-                if not differences(read_manifest(other), manifest):
+        for other in sorted(RUNS.glob(f"*-*-{'[0-9a-f]' * 8}")):
+            with suppress(InputError, OSError):
+                stored = read_manifest(other)
+                joins = stored.suite.name == manifest.suite.name
+                joins = joins or only_adds_artefacts(stored.suite, manifest.suite)
+                if joins and not differences(stored, manifest):
                     return other
     return folder
 

@@ -5,9 +5,11 @@ from typing import Any
 
 from icdbench.errors import InputError
 from icdbench.files import read_json
+from icdbench.registry import KINDS
 from icdbench.runs.places import MANIFEST, ORIGINALS
 from icdbench.runs.records import FORMAT, Manifest
 from icdbench.suites.layers import flatten
+from icdbench.suites.schema import Suite
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -54,7 +56,20 @@ def differences(stored: Manifest, new: Manifest) -> list[str]:
         return []  # a shared copy's manifest may lack settings that name rare labels
     was = dict(flatten(without_paths(stored.question())))
     now = dict(flatten(without_paths(new.question())))
-    return sorted(key for key in was | now if was.get(key) != now.get(key))
+    # A suite file takes its name from the file, which changes no result.
+    return sorted(key for key in was | now if key != "name" and was.get(key) != now.get(key))
+
+
+def only_adds_artefacts(stored: Suite, new: Suite) -> bool:
+    """Whether a `new` suite is a `stored` one with more artefacts, and no model of its own."""
+    tables = [
+        table == getattr(stored, kind).get(name)
+        for kind in KINDS
+        for name, table in getattr(new, kind).items()
+    ]
+    keeps = all(new.artefacts.get(stem) == item for stem, item in stored.artefacts.items())
+    adds = len(new.artefacts) > len(stored.artefacts)
+    return keeps and adds and all(tables) and set(new.grid()) <= set(stored.grid())
 
 
 def without_paths(value: Any) -> Any:

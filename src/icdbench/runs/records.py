@@ -110,7 +110,7 @@ class Manifest(BaseModel):
         Which models run is no part of it, nor how the user's own are defined.
         """
         lists = {f"{kind}s" for kind in KINDS}
-        presentation = {"title", "reference", "claims", "artefacts"}
+        presentation = {"title", "reference", "planned", "claims", "artefacts"}
         suite = self.suite.model_dump(mode="json", exclude=lists | presentation)
         # Left out at their defaults, so that a run with one seed keeps the name of its folder.
         if self.suite.seeds == 1:

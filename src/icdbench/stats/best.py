@@ -8,7 +8,7 @@ from math import ceil, isnan
 from icdbench.evaluation.catalogue import ALL
 from icdbench.runs.records import CV
 from icdbench.runs.rows import DIGITS
-from icdbench.stats.comparison import Comparison
+from icdbench.stats.comparison import Comparison, name_of_test
 from icdbench.stats.confidence_set import confidence_set
 from icdbench.stats.differences import Difference, corrected_bootstrap, paired_bootstrap
 from icdbench.stats.entrants import Entrant, require_paired
@@ -92,10 +92,9 @@ def could_be_best(
             comparisons[entrant] = comparison
     if not comparisons:
         return BestSet(ranked)
-    # The longest name is that of a test with seeds, if there is one.
-    shown = max(comparisons.values(), key=lambda comparison: len(comparison.test))
+    shown, test = next(iter(comparisons.values())), name_of_test(comparisons.values())
     level = f"{100 * (1 - shown.alpha):g}%"
-    description = f"Test: the {level} {ADJUSTMENT} of {shown.family}, by a {shown.test}."
+    description = f"Test: the {level} {ADJUSTMENT} of {shown.family}, by a {test}."
     return BestSet(ranked, comparisons, description)
 
 

@@ -1,9 +1,10 @@
-"""Comparisons between a run's models, adjusted over all of their pairs.
+"""Comparisons between a run's models.
 
-A reader picks a pair, or the leader, after seeing the results. Adjusting over the comparisons
-shown would ignore that choice; adjusting over every pair holds whichever is picked.
+A reader may pick a pair after seeing the results. So unless it was planned, a pair is adjusted over
+every pair, which holds whichever is picked.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -20,6 +21,7 @@ from icdbench.stats.comparison import Comparison
 from icdbench.stats.differences import Difference
 from icdbench.stats.entrants import Entrant
 from icdbench.stats.holm import holm
+from icdbench.stats.planned import compare_pairs, suite_pairs, within_run
 from icdbench.stats.question import Answer, Question, ask, difference_of
 
 
@@ -30,6 +32,7 @@ def compare(
     metric: str | None = None,
     label: str = ALL,
     split: str | None = None,
+    planned: Sequence[tuple[Cell, Cell]] | None = None,
 ) -> Comparison:
     """Test whether two models differ, with the test that the run's design calls for.
 
@@ -44,11 +47,14 @@ def compare(
         A label's name, for a per-label metric.
     split : str, optional
         "cv", "validation", "test" or "transfer"; by default, the run's headline split.
+    planned : sequence of (Cell, Cell), optional
+        The pairs that were chosen in advance; by default, the suite's.
 
     Returns
     -------
     Comparison
-        Adjusted over all pairs of distinct models in the cohorts of `a` and `b`.
+        Adjusted over the planned pairs if it is one of them, or else over all pairs of distinct
+        models in the cohorts of `a` and `b`.
     """
     question = ask(run, metric, label, split)
     for cell in (a, b):
@@ -57,8 +63,12 @@ def compare(
                 f"{cell.name} has no scores on split '{question.split}'. "
                 f"Its splits are: {', '.join(_splits(run, cell)) or 'none'}."
             )
-    cells = [cell for cell in run.distinct if cell.cohort in (a.cohort, b.cohort)]
-    comparison = _family(question, _scored(question, cells)).compare(a, b)
+    planned = suite_pairs(run)[0] if planned is None else planned
+    if any(_key(run, pair) == _key(run, (a, b)) for pair in planned):
+        comparison = compare_pairs(within_run(run, [(a, b), *planned]), metric, label, split)[0]
+    else:
+        cells = [cell for cell in run.distinct if cell.cohort in (a.cohort, b.cohort)]
+        comparison = _family(question, _scored(question, cells)).compare(a, b)
     if comparison is None:
         raise InputError(
             f"{question.metric_name} is undefined in too many of the folds or documents that both "
@@ -138,7 +148,8 @@ class _AllPairs:
         pairs = list(combinations(cells, 2))
         self.size = len(pairs)
         adjusted = holm([self._difference(a, b).p for a, b in pairs])
-        self.adjusted = dict(zip(map(self._key, pairs), adjusted, strict=True))
+        keys = [_key(question.run, pair) for pair in pairs]
+        self.adjusted = dict(zip(keys, adjusted, strict=True))
         tested = int(np.count_nonzero(~np.isnan(adjusted)))
         pairs_of = f"all {tested:,}" if tested == self.size else f"the {tested:,} testable"
         self.name = f"{pairs_of} pairs of {len(cells)} models" if tested > 1 else "one comparison"
@@ -148,18 +159,19 @@ class _AllPairs:
         if isnan(tested.p):
             return None
         # Only a model paired with itself is outside the family.
-        adjusted = self.adjusted.get(self._key((a, b)), 1.0)
+        adjusted = self.adjusted.get(_key(self.question.run, (a, b)), 1.0)
         answers = Answer(self.question, a), Answer(self.question, b)
         return Comparison.of(*answers, tested, adjusted, self.name)
 
     def _difference(self, a: Cell, b: Cell) -> Difference:
         return difference_of(Answer(self.question, a), Answer(self.question, b), self.size)
 
-    def _key(self, pair: tuple[Cell, Cell]) -> frozenset[tuple[str, str, str]]:
-        return frozenset(self.question.run.computation(cell) for cell in pair)
-
 
 _family = lru_cache(maxsize=32)(_AllPairs)
+
+
+def _key(run: Run, pair: tuple[Cell, Cell]) -> frozenset[tuple[str, str, str]]:
+    return frozenset(run.computation(cell) for cell in pair)
 
 
 def _scored(question: Question, cells: list[Cell]) -> tuple[Cell, ...]:

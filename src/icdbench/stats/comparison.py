@@ -1,5 +1,6 @@
 """The result of comparing two models, in numbers and in words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from icdbench.evaluation.bootstrap import LEVEL
@@ -140,3 +141,8 @@ class Comparison:
         return (
             f"difference {self.difference:+.4f}, {LEVEL:.0%} CI {self.low:+.4f} to {self.high:+.4f}"
         )
+
+
+def name_of_test(comparisons: Iterable[Comparison]) -> str:
+    """The test behind some `comparisons`. The longest name covers seeds, if any of them does."""
+    return max((comparison.test for comparison in comparisons), key=len)

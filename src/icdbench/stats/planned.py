@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from math import isnan
 
+from icdbench.errors import InputError
 from icdbench.evaluation.catalogue import ALL
+from icdbench.runs.records import Cell
+from icdbench.runs.run import Run
 from icdbench.stats.comparison import Comparison
 from icdbench.stats.entrants import Entrant, require_paired
 from icdbench.stats.holm import holm
@@ -60,3 +63,19 @@ def compare_pairs(
         Comparison.of(*tested[place], adjusted[key], family) if place in tested else None
         for place, key in enumerate(keys)
     ]
+
+
+def suite_pairs(run: Run) -> tuple[list[tuple[Cell, Cell]], list[str]]:
+    """The planned pairs of a `run`'s suite that it has, and why it lacks each of the others."""
+    pairs, lacking = [], []
+    for a, b in run.suite.planned:
+        try:
+            pairs.append((run.cell(a), run.cell(b)))
+        except InputError as error:  # it may be a model that is still to be added
+            lacking.append(f"{a} against {b} was not tested. {error}")
+    return pairs, lacking
+
+
+def within_run(run: Run, pairs: Sequence[tuple[Cell, Cell]]) -> list[tuple[Entrant, Entrant]]:
+    """Some `pairs` of a `run`'s cells, as `compare_pairs` takes them."""
+    return [(Entrant(run, a), Entrant(run, b)) for a, b in pairs]

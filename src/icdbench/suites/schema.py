@@ -15,6 +15,7 @@ from icdbench.text.settings import TextSettings
 MAX_SEEDS = 100
 
 Names = Annotated[list[str], Field(min_length=1)]
+ModelPair = Annotated[list[str], Field(min_length=2, max_length=2)]
 
 
 class Open(Settings):
@@ -125,6 +126,7 @@ class Suite(Settings):
     synthetic: SyntheticSettings = SyntheticSettings()
     interpret: InterpretSettings = InterpretSettings()
 
+    planned: list[ModelPair] = Field(default_factory=list)  # comparisons chosen in advance
     claims: list[Claim] = Field(default_factory=list)
     artefacts: dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9-]*$")], Artefact] = Field(
         default_factory=dict

@@ -1,15 +1,15 @@
 """Every other model against one reference."""
 
-from contextlib import suppress
-
-from icdbench.errors import InputError
 from icdbench.evaluation.catalogue import MACRO_METRICS
 from icdbench.report.artefacts import Column, Missing, Row, Table
-from icdbench.report.lookup import cells_of, comparison_frame, estimate
-from icdbench.report.numbers import UNDEFINED, number, p_value, with_interval
-from icdbench.report.wording import heading, scored_on
+from icdbench.report.lookup import cells_of, comparison_frame, estimate, seed_sd
+from icdbench.report.methods import seeds_note
+from icdbench.report.numbers import UNDEFINED, number, p_value, with_interval, with_sd
+from icdbench.report.wording import heading, scored_on, sentences
+from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
-from icdbench.stats.compare import compare
+from icdbench.stats.comparison import Comparison, name_of_test
+from icdbench.stats.planned import compare_pairs, within_run
 
 
 def build(run: Run, reference: str) -> Table:
@@ -19,11 +19,11 @@ def build(run: Run, reference: str) -> Table:
     if base is None:
         raise Missing(f"The run has no results for the classifier {reference}.")
     others = [cell for cell in cells if cell != base]
-    found = {}
-    for cell in others:
-        for metric in MACRO_METRICS:
-            with suppress(InputError):  # the metric is undefined in too many folds
-                found[cell, metric] = compare(run, cell, base, metric)
+    found: dict[tuple[Cell, str], Comparison] = {}
+    for metric in MACRO_METRICS:
+        # The suite names the reference, so these pairs are chosen before any result is seen.
+        family = compare_pairs(within_run(run, [(cell, base) for cell in others]), metric)
+        found |= {(cell, metric): c for cell, c in zip(others, family, strict=True) if c}
     if not found:
         raise Missing(f"No other model can be compared with {reference}.")
 
@@ -31,7 +31,8 @@ def build(run: Run, reference: str) -> Table:
     for cell in [base, *others]:
         rows.append([run.title(cell)])
         for metric in MACRO_METRICS:
-            rows[-1].append(number(estimate(run, cell, metric).value))
+            value = number(estimate(run, cell, metric).value)
+            rows[-1].append(with_sd(value, seed_sd(run, cell, metric)))
             tested = found.get((cell, metric))
             if tested:
                 difference = with_interval(tested.difference, tested.low, tested.high, sign="+")
@@ -40,9 +41,10 @@ def build(run: Run, reference: str) -> Table:
                 rows[-1] += ["", ""] if cell == base else [UNDEFINED, UNDEFINED]
     columns = [Column("Model", wrap=28)]
     columns += [Column(t, heading(m)) for m in MACRO_METRICS for t in ("Value", "Δ (95% CI)", "p")]
-    first = next(iter(found.values()))
-    caption = (
-        f"Metrics {scored_on(run)}. Δ is each model less {run.title(base)}. Test: {first.test}; "
-        f"p is Holm-adjusted for each metric over {first.family}, and bold below {first.alpha:g}."
+    first, test = next(iter(found.values())), name_of_test(found.values())
+    caption = sentences(
+        f"Metrics {scored_on(run)}. Δ is each model less {run.title(base)}. Test: {test}; "
+        f"p is Holm-adjusted for each metric over {first.family}, and bold below {first.alpha:g}.",
+        seeds_note(run, cells),
     )
     return Table("Ablation", caption, columns, rows, comparison_frame(list(found.values())))
