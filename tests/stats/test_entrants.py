@@ -65,7 +65,7 @@ def test_runs_on_the_same_documents_are_tested_like_one_run(make_run, design):
     mixed = [first[0], *again[1:]]
     assert paired_groups(mixed) == [mixed]
     [across] = compare_pairs([(first[0], again[1])], "auroc_macro")
-    assert across.p == compare(run, *run.cells[:2]).p
+    assert across == icdbench.compare("c0", "c1", run, planned=[("c0", "c1")])
     found = [c.adjusted_p for c in could_be_best(mixed, "auroc_macro").comparisons.values()]
     assert found == [c.adjusted_p for c in against_best(run).comparisons.values()]
 

@@ -27,7 +27,7 @@ def test_a_pooled_value_ranks_the_models_and_is_the_one_tested(make_run):
     expected = average_precision_score(truth[:, present], scores[:, present])
     assert result.value_a == pytest.approx(expected)
     assert run.main_results("auprc_macro")["value"].iloc[0] == pytest.approx(expected)
-    assert (result.test, result.significant) == ("paired bootstrap over patients", True)
+    assert (result.test, result.significant) == ("corrected bootstrap t-test over patients", True)
     assert run.ranked(metric="auprc_macro") == [strong, weak]
     assert compare(run, strong, weak, "map").test == "corrected resampled t-test"
 

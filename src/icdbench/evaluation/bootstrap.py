@@ -16,6 +16,8 @@ LEVEL = 0.95
 # A sample has a long tail where, of more than so many labels, this share has one or two patients.
 TAIL_LABELS = 20
 TAIL_SHARE = 0.25
+# With fewer, draws understate a label's variance: one patient's draws are all alike.
+FEW_PATIENTS = 5
 
 
 class SeedLuck(NamedTuple):
@@ -40,14 +42,22 @@ class SeedLuck(NamedTuple):
 class Resampled(NamedTuple):
     """A statistic's value, and its value in each draw (NaN where undefined).
 
-    For a model with several seeds, both are means over those. `small_folds` has each fold's value,
-    where some fold has too few positives for its draws to show all of their luck.
+    Attributes
+    ----------
+    value, draws
+        For a model with several seeds, both are means over those.
+    seed_luck : SeedLuck, optional
+    small_folds : ndarray, optional
+        Each fold's value, where some fold has too few positives for draws to show all their luck.
+    freedom : float
+        The degrees of freedom of the draws' variance. They are few where it rests on few positives.
     """
 
     value: float
     draws: np.ndarray
     seed_luck: SeedLuck | None = None
     small_folds: np.ndarray | None = None
+    freedom: float = np.inf
 
     def errors(self) -> np.ndarray:
         """The defined draws, less their mean.
@@ -103,7 +113,9 @@ def over_seeds(estimates: Sequence[Resampled]) -> Resampled:
     luck = SeedLuck(among_seeds / seeds, max(among_seeds - among_draws, 0) / seeds, seeds - 1)
     by_fold = [estimate.small_folds for estimate in defined if estimate.small_folds is not None]
     small_folds = defined_mean(np.array(by_fold)) if by_fold else None
-    return Resampled(float(values.mean()), defined_mean(draws), luck, small_folds)
+    return Resampled(
+        float(values.mean()), defined_mean(draws), luck, small_folds, defined[0].freedom
+    )
 
 
 def bootstrap(
@@ -128,8 +140,22 @@ def bootstrap(
         measured.append(resample(sample, metrics, draws, seed, fold))
     estimates = []
     for number, metric in enumerate(metrics):
-        estimates += mean_over_folds(metric, samples, [fold[number].values for fold in measured])
+        means = mean_over_folds(metric, samples, [fold[number].values for fold in measured])
+        if metric.average in ("none", "macro") and len(means) == 1:
+            means = [means[0]._replace(freedom=_freedom(samples))]
+        estimates += means
     return estimates
+
+
+def _freedom(samples: list[Sample]) -> float:
+    """Satterthwaite's, for a mean over labels, each of whose variances rests on its positives."""
+    columns = np.concatenate([sample.columns for sample in samples])
+    patients = np.bincount(columns, np.concatenate([sample.positive_groups for sample in samples]))
+    patients = patients[patients > 0]
+    if not len(patients):
+        return np.inf
+    variances = 1 / np.maximum(patients, FEW_PATIENTS)  # draws show no more than that
+    return float(variances.sum() ** 2 / np.sum(variances**2 / patients))
 
 
 def resample(
@@ -148,7 +174,7 @@ def resample(
     fold : int
     """
     macro = [metric for metric in metrics if metric.average == "macro"]
-    halved = macro if macro and draws and _has_long_tail(sample) else []
+    halved = macro if macro and draws and has_long_tail(sample) else []
     others = [metric for metric in metrics if metric not in halved]
     found: dict[Metric, Measured] = {}
     for chosen, halves in [(halved, True), (others, False)]:
@@ -159,7 +185,8 @@ def resample(
     return [found[metric] for metric in metrics]
 
 
-def _has_long_tail(sample: Sample) -> bool:
+def has_long_tail(sample: Sample) -> bool:
+    """Whether many of a `sample`'s labels have only one or two patients."""
     if len(sample.columns) <= TAIL_LABELS:
         return False
     patients = sample.positive_groups[sample.positive_groups > 0]

@@ -15,6 +15,12 @@ EXACT_LABELS = 50
 EXACT_PAIRS = 4_000_000
 
 
+def is_exact(sample: Sample) -> bool:
+    """Whether a `sample` is small enough for exact draws of its micro ranking."""
+    labels = len(sample.columns)
+    return labels <= EXACT_LABELS or labels * len(sample.group) <= EXACT_PAIRS
+
+
 class Pairs:
     """All pairs of a `sample` in one ranking, which is built when a draw first needs it."""
 
@@ -25,7 +31,7 @@ class Pairs:
         """The totals along the ranking, for `weights` of groups × draws."""
         group, labels = self.sample.group, len(self.sample.columns)
         pairs = labels * weighted_sum(np.ones(len(group)), group, weights)
-        if labels <= EXACT_LABELS or labels * len(group) <= EXACT_PAIRS:
+        if is_exact(self.sample):
             totals = walk_ranking(*self._ranking, pairs, weights)
         else:
             totals = self._influence.totals(pairs, weights)

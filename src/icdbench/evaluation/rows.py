@@ -2,13 +2,10 @@
 
 import numpy as np
 
-from icdbench.evaluation.bootstrap import Resampled, mean_over_folds
+from icdbench.evaluation.bootstrap import FEW_PATIENTS, Resampled, mean_over_folds
 from icdbench.evaluation.catalogue import ALL, COUNTS, MEASURES, METRICS, Metric
 from icdbench.evaluation.measuring import Measured
 from icdbench.evaluation.sample import Sample
-
-# With fewer in a fold, draws understate a label's variance: one patient's draws are all alike.
-FEW_PATIENTS = 5
 
 
 def result_rows(
@@ -68,7 +65,7 @@ def estimates_by_label(
     values = [_for_every_label(metric, *fold, len(labels)) for fold in folds]
     estimates = mean_over_folds(metric, samples, values)
     if widens and len(folds) > 1 and metric.average in ("none", "macro"):
-        scarce = _scarce_labels(samples, len(labels))
+        scarce = scarce_labels(samples, len(labels))
         for row in np.flatnonzero(scarce if metric.per_label else [scarce.any()]):
             by_fold = np.array([fold[row, 0] for fold in values])
             estimates[row] = estimates[row]._replace(small_folds=by_fold)
@@ -81,7 +78,8 @@ def interval_row(name: str, estimate: Resampled) -> tuple[float, float, float, i
     return estimate.value, low, high, int(np.count_nonzero(~np.isnan(estimate.draws)))
 
 
-def _scarce_labels(samples: list[Sample], count: int) -> np.ndarray:
+def scarce_labels(samples: list[Sample], count: int) -> np.ndarray:
+    """Which of `count` labels have a few patients, but not none, in any of the `samples`."""
     scarce = np.zeros(count, bool)
     for sample in samples:
         patients = sample.positive_groups

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 
+from icdbench.evaluation.bootstrap import FEW_PATIENTS
 from icdbench.evaluation.catalogue import MACRO_METRICS, METRICS
 from icdbench.registry import FLOOR
 from icdbench.report.headline import full_code_metrics, is_full_code
-from icdbench.report.lookup import seeded
+from icdbench.report.lookup import is_pooled, seeded
 from icdbench.report.published.values import paper
-from icdbench.report.wording import listed, scored_rows, sentences
-from icdbench.runs.records import CV, Cell
+from icdbench.report.wording import listed, resampled, scored_rows, sentences
+from icdbench.runs.records import CV, OUTSIDE, Cell
 from icdbench.runs.run import Run
+from icdbench.stats.compare import against_best
+from icdbench.stats.comparison import name_of_test
 from icdbench.stats.macro import macro_labels
+from icdbench.stats.resampling import resampling_of
 
 
 def scoring_rules(run: Run) -> list[str]:
@@ -22,10 +26,82 @@ def scoring_rules(run: Run) -> list[str]:
         _label_rules(run) if full_code or _changes_labels(run) else "",
         coverage_note(run, metrics),
         macro_f1_note(metrics),
+        _pooling(run),
         _thresholds(run),
         _ranking_rules(run) if full_code else "",
     ]
     return [rule for rule in rules if rule]
+
+
+def seed_rules(run: Run) -> str:
+    """What methods.tex says of the seeds of a `run`'s models; empty if it is the splits' alone."""
+    suite, several = run.suite, seeded(run, run.models)
+    first, last = suite.model_seeds[0], suite.model_seeds[-1]
+    added = [cell for cell in several if cell.embedding == OUTSIDE]
+    fitted = f"Models were fitted with seed {first}." if first != suite.seed else ""
+    if len(several) > len(added):
+        fitted = (
+            f"Each model that a seed changes was fitted with {suite.seeds} seeds ({first} to "
+            f"{last}) on the same splits, and any other once."
+        )
+    searched = any(run.records[cell].chosen for cell in several)
+    return sentences(
+        fitted,
+        "Searches used the first seed, and their choice held for the others." if searched else "",
+        f"The scores of {listed([run.title(cell) for cell in added])} are of "
+        f"{_seed_counts(run, added)} seeds."
+        if added
+        else "",
+        "Values are means of the seeds' own values, and ± gives their standard deviation. Curves "
+        "show the first seed."
+        if several
+        else "",
+    )
+
+
+def interval_rules(run: Run) -> str:
+    """What methods.tex says of how a `run`'s intervals were made."""
+    drawn, folds = resampling_of(run), run.headline_split == CV
+    within = ", drawn within each fold for a mean over folds" if folds else ""
+    scaled = " (for CAML macro F1, scaling them)" if is_full_code(run) else ""
+    return sentences(
+        f"Each 95% interval comes from {run.suite.stats.draws:,} bootstrap resamples of "
+        f"{resampled(run)}{within}, the same for all models.",
+        f"It is the percentile interval, centred by shifting the resamples{scaled} so that their "
+        "mean is the reported value, and cut to the metric's range.",
+        "As many labels have only one or two patients, macro values were resampled by taking each "
+        "patient twice or not at all."
+        if drawn.halves
+        else "",
+        "Resamples of micro AUROC and AUPRC were computed to first order."
+        if drawn.first_order
+        else "",
+        f"Where a label has under {FEW_PATIENTS} patients in some fold, its intervals and the "
+        "macro ones were widened by any variance between folds that the resamples do not show."
+        if drawn.widened
+        else "",
+        "For a model with several seeds, the interval was widened by the variance between seeds "
+        "that the resamples do not show, with Student's t. Otherwise it is conditional on the fit."
+        if seeded(run, run.models)
+        else "Intervals are conditional on the fitted models.",
+    )
+
+
+def leader_test(run: Run) -> str:
+    """The test by which a `run`'s models were compared with the best; empty if there was none."""
+    comparisons = against_best(run).comparisons.values()
+    return name_of_test(comparisons) if comparisons else ""
+
+
+def pair_test(run: Run) -> str:
+    """The test of the pairs that a `run`'s suite states in advance; empty if it states none."""
+    if not (run.suite.planned or run.suite.claims or run.suite.draws_on("ablation")):
+        return ""
+    test = "a paired bootstrap"
+    if run.headline_split == CV:
+        pooled = is_pooled(run, run.suite.stats.metric)
+        test = "the same test" if pooled else "the corrected resampled t-test"
+    return test + (", with the seeds' variance added" if seeded(run, run.models) else "")
 
 
 def seeds_note(run: Run, cells: Sequence[Cell]) -> str:
@@ -100,6 +176,15 @@ def _period(run: Run) -> str:
     return (
         f"The test set is the documents whose last note is from {settings.test_from} or later. "
         f"Patients with documents in both periods {returning[settings.returning]}."
+    )
+
+
+def _pooling(run: Run) -> str:
+    if not is_pooled(run, "auroc_macro"):
+        return ""
+    return (
+        "A label's pooled AUROC counts only the pairs of a positive and a negative document that "
+        "lie in one fold."
     )
 
 

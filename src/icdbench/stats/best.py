@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from math import ceil, isnan
 
 from icdbench.evaluation.catalogue import ALL
-from icdbench.runs.records import CV
 from icdbench.runs.rows import DIGITS
 from icdbench.stats.comparison import Comparison, name_of_test
-from icdbench.stats.confidence_set import confidence_set
-from icdbench.stats.differences import Difference, corrected_bootstrap, paired_bootstrap
+from icdbench.stats.confidence_set import confidence_set, pair_tests
 from icdbench.stats.entrants import Entrant, require_paired
 from icdbench.stats.question import Answer, answer_of, drawing_for
 
@@ -109,13 +106,8 @@ def _test(answers: list[Answer]) -> tuple[list[int], list[Comparison]]:
     order = sorted(range(len(answers)), key=lambda i: sign * round(estimates[i].value, DIGITS))
     answers, estimates = [answers[i] for i in order], [estimates[i] for i in order]
 
-    differences: dict[tuple[int, int], Difference] = {}
-    for i, j in combinations(range(len(answers)), 2):
-        if question.split == CV and not drawing.pooled:
-            by_fold = answers[i].values - answers[j].values
-            differences[i, j] = corrected_bootstrap(estimates[i], estimates[j], by_fold)
-        else:
-            differences[i, j] = paired_bootstrap(estimates[i], estimates[j], normal_tails=True)
+    by_fold = None if drawing.pooled else [answer.values for answer in answers]
+    differences = pair_tests(estimates, question.folds, by_fold)
     adjusted = confidence_set(estimates, differences, drawing.seed)
     family = f"{len(answers):,} models"
     return order, [

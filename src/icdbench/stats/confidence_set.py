@@ -6,12 +6,37 @@ and near copies count as little more than one, which is where it gains on Holm's
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 from scipy.special import ndtri
 
 from icdbench.evaluation.bootstrap import Resampled
-from icdbench.stats.differences import ROUNDING, Difference
+from icdbench.stats.differences import ROUNDING, Difference, bootstrap_t, corrected_bootstrap_t
+
+
+def pair_tests(
+    estimates: Sequence[Resampled], folds: int = 1, by_fold: Sequence[np.ndarray] | None = None
+) -> dict[tuple[int, int], Difference]:
+    """The test of models i and j, for each i < j.
+
+    Parameters
+    ----------
+    estimates : sequence of Resampled
+        All made with the same draws.
+    folds : int
+        How many there were under cross-validation.
+    by_fold : sequence of ndarray, optional
+        Each model's value in each fold, where the estimates are means over folds.
+    """
+    tests: dict[tuple[int, int], Difference] = {}
+    for i, j in combinations(range(len(estimates)), 2):
+        if folds == 1:
+            tests[i, j] = bootstrap_t(estimates[i], estimates[j])
+        else:
+            apart = None if by_fold is None else by_fold[i] - by_fold[j]
+            tests[i, j] = corrected_bootstrap_t(estimates[i], estimates[j], folds, apart)
+    return tests
 
 
 def confidence_set(
@@ -24,7 +49,7 @@ def confidence_set(
     estimates : sequence of Resampled
         Best first, and all made with the same draws.
     differences : mapping
-        The test of models i and j, for each i < j.
+        Their `pair_tests`.
     seed : int
         Of the draws that stand for the luck of the models' seeds.
 

@@ -116,10 +116,11 @@ def from_variances(test: str, a: float, b: float, parts: Sequence[Variance]) -> 
     return StudentDifference(test, a, b, sqrt(total), total**2 / doubt if doubt > 0 else inf)
 
 
-def of_draws(a: Resampled, b: Resampled) -> Variance:
-    """The variance of `a` less `b` over draws of the patients."""
+def of_draws(a: Resampled, b: Resampled, factor: float = 1) -> Variance:
+    """The variance of `a` less `b` over draws of the patients, times a `factor`."""
     errors = _errors(a, b)
-    return Variance(float(errors.var(ddof=1)) if len(errors) > 1 else nan)
+    variance = factor * float(errors.var(ddof=1)) if len(errors) > 1 else nan
+    return Variance(variance, variance**2 / min(a.freedom, b.freedom))
 
 
 def of_seeds(*estimates: Resampled) -> list[Variance]:
@@ -159,32 +160,42 @@ def corrected_t(
 def paired_bootstrap(a: Resampled, b: Resampled, normal_tails: bool = False) -> Difference:
     """Compare two estimates made with the same draws.
 
-    With `normal_tails`, the draws give only the standard error, so p has no floor. With seeds, that
-    is always so, and the tails are Student's.
+    With `normal_tails`, the draws give only the standard error, so p has no floor.
     """
-    test, seeds = "paired bootstrap over patients", of_seeds(a, b)
-    if seeds or normal_tails:
-        test += " and seeds" if seeds else ", normal tails"
-        return from_variances(test, a.value, b.value, [of_draws(a, b), *seeds])
+    if a.seed_luck or b.seed_luck:
+        return bootstrap_t(a, b)
+    test = "paired bootstrap over patients"
+    if normal_tails:
+        error = sqrt(of_draws(a, b).size)
+        return StudentDifference(f"{test}, normal tails", a.value, b.value, error)
     return BootstrapDifference(test, a.value, b.value, np.abs(_errors(a, b)))
 
 
-def corrected_bootstrap(
-    a: Resampled, b: Resampled, fold_differences: np.ndarray
-) -> StudentDifference:
-    """Compare two means over the same folds, with far more degrees of freedom than folds give.
+def bootstrap_t(a: Resampled, b: Resampled) -> StudentDifference:
+    """Compare two estimates by the standard error that their draws and their seeds give."""
+    seeds = of_seeds(a, b)
+    test = "bootstrap t-test over patients" + (" and seeds" if seeds else "")
+    return from_variances(test, a.value, b.value, [of_draws(a, b), *seeds])
 
-    The variance is that of draws within the folds, and whatever more the `fold_differences` show,
-    which comes from the fits. Nadeau and Bengio's factor then allows for the shared training data.
+
+def corrected_bootstrap_t(
+    a: Resampled, b: Resampled, folds: int, fold_differences: np.ndarray | None = None
+) -> StudentDifference:
+    """Compare two cross-validated values, with far more degrees of freedom than the `folds` give.
+
+    The variance is that of the draws, and for a mean over folds whatever more the
+    `fold_differences` show. Each patient also trains the other folds' fits, which draws do not
+    repeat; Nadeau and Bengio's factor allows for that.
     """
     seeds = of_seeds(a, b)
-    test = "corrected bootstrap over patients" + (", folds and seeds" if seeds else " and folds")
-    differences = fold_differences[~np.isnan(fold_differences)]
-    folds = len(differences)
-    if folds < 2:
-        return StudentDifference(test, nan, nan, nan)
-    factor = 1 + folds / (len(fold_differences) - 1)
-    patients = factor * of_draws(a, b).size
-    fits = max(factor * float(differences.var(ddof=1)) / folds - patients, 0)
-    parts = [Variance(patients), Variance(fits, fits**2 / (folds - 1)), *seeds]
+    test = "corrected bootstrap t-test over patients" + (" and seeds" if seeds else "")
+    factor = 1 + folds / (folds - 1)
+    patients = of_draws(a, b, factor)
+    parts = [patients, *seeds]
+    if fold_differences is not None:
+        defined = fold_differences[~np.isnan(fold_differences)]
+        if len(defined) < 2:
+            return StudentDifference(test, nan, nan, nan)
+        fits = max(factor * float(defined.var(ddof=1)) / len(defined) - patients.size, 0)
+        parts.append(Variance(fits, fits**2 / (len(defined) - 1)))
     return from_variances(test, a.value, b.value, parts)

@@ -17,9 +17,14 @@ from icdbench.evaluation.measuring import measure
 from icdbench.runs.records import CELL_COLUMNS, CV, Cell
 from icdbench.runs.run import Run
 from icdbench.stats.delong import Placements, delong
-from icdbench.stats.differences import Difference, corrected_t, paired_bootstrap
+from icdbench.stats.differences import (
+    Difference,
+    corrected_bootstrap_t,
+    corrected_t,
+    paired_bootstrap,
+)
 from icdbench.stats.entrants import Entrant
-from icdbench.stats.pairing import Pairing, Side
+from icdbench.stats.pairing import Pairing, Side, scored_rows
 
 MAX_DRAWS = 20_000  # a family that would need more gets normal tails
 
@@ -96,6 +101,11 @@ class Question:
         return {Cell._make(cell): part.to_numpy() for cell, part in by_cell if len(part) > 1}
 
     @cached_property
+    def folds(self) -> int:
+        """How many the split stands for: 1, unless it is "cv"."""
+        return len(scored_rows(self.run, self.run.cells[0], CV)) if self.split == CV else 1
+
+    @cached_property
     def pooled_cohorts(self) -> set[str]:
         """The cohorts whose value is of all folds' scores together."""
         return set(self._rows["cohort"][self._rows["split"] == CV])
@@ -167,10 +177,12 @@ def difference_of(a: Answer, b: Answer, family_size: int) -> Difference:
     side_a, side_b = (
         (a.own_side, b.own_side) if same_rows else question.pairing.sides(a.cell, b.cell)
     )
-    if not drawing.pooled:
-        first, second = question.placements(side_a), b.question.placements(side_b)
-        if first and second:
-            return delong(first, second)
+    if drawing.pooled:
+        estimates = question.estimate(side_a, drawing), b.question.estimate(side_b, drawing)
+        return corrected_bootstrap_t(*estimates, question.folds)
+    first, second = question.placements(side_a), b.question.placements(side_b)
+    if first and second:
+        return delong(first, second)
     # The smallest p is 1 / (draws + 1); let it reach half of Holm's strictest threshold.
     needed = ceil(2 * family_size / question.run.suite.stats.alpha)
     affordable = MAX_DRAWS if len(question.run.labels) <= MANY_LABELS else 0
