@@ -52,8 +52,8 @@ def seed_rules(run: Run) -> str:
         f"{_seed_counts(run, added)} seeds."
         if added
         else "",
-        "Values are means of the seeds' own values, and ± gives their standard deviation. Curves "
-        "show the first seed."
+        "Values are means of the seeds' own values, and ± gives their standard deviation. "
+        "Single labels' curves and calibration are of the first seed."
         if several
         else "",
     )
