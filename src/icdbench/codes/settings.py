@@ -22,6 +22,9 @@ class LabelSettings(Settings):
         ``mimic3-50``: the published list of MIMIC-III's 50 commonest codes.
     with_unseen
         Under ``as-given``, also take the values that only held-out documents have.
+    with_named
+        Under ``all``, also take the official codes that the notes name. These are scored even if
+        no training document has them.
     mapping
         How ICD-9 codes reach listed ICD-10 `prefixes`: ``paper`` uses the 2021 paper's eight
         pairs, and the CMS equivalence mappings for other labels; ``exact`` uses the CMS mappings
@@ -36,6 +39,7 @@ class LabelSettings(Settings):
     min_cases: int = Field(30, ge=1)
     mapping: Literal["paper", "exact"] = "paper"
     with_unseen: bool = False
+    with_named: bool = False
 
     @field_validator("prefixes", mode="before")
     @classmethod

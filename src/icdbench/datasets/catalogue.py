@@ -39,6 +39,8 @@ class DatasetInfo(Settings):
         What stands in when there is no data.
     cohort, labels
         The settings that define it.
+    language
+        That of the texts to read, where its layout has two.
     standard
         For a published task, what else defines it.
     """
@@ -50,6 +52,7 @@ class DatasetInfo(Settings):
     synthetic: Literal["nursing", "outpatient", "discharge", "summaries-mimic3", "summaries-mimic4"]
     cohort: dict[str, Any]
     labels: dict[str, Any]
+    language: Literal["en", "es"] = "en"
     standard: StandardInfo | None = None
 
 

@@ -82,12 +82,12 @@ def find_codiesp(path: Path, below: Sequence[Path]) -> Files:
     return files
 
 
-def find_procedures(files: Files) -> Files:
-    """The lists of procedures that are beside those of diagnoses among `files`."""
+def find_lists(files: Files, kind: str) -> Files:
+    """The lists of a `kind`, P or X, that are beside those of diagnoses among `files`."""
     if "zip" in files:
         return {}
     root = files[_MARK].parents[1]
-    names = [f"{split}/{split}P.tsv" for split in SPLITS]
+    names = [f"{split}/{split}{kind}.tsv" for split in SPLITS]
     return {name: root / name for name in names if (root / name).is_file()}
 
 

@@ -1,4 +1,4 @@
-"""The files that only some cohorts read: procedures, published splits, a table of codes."""
+"""The files that only some cohorts read: procedures, spans, published splits, tables of codes."""
 
 from dataclasses import replace
 
@@ -26,6 +26,9 @@ def with_further_files(layout: Layout, data: DataSettings, cohort: CohortSetting
     if layout.reader == "table" and "notes" in layout.files:
         folder = layout.files["notes"].parent if layout.is_folder else None
         further |= find_diagnoses(layout.files, data, folder)
+        further |= table_files.find_spans(folder) if folder else {}
+    if layout.name == "codiesp" and data.language == "es":  # its spans are in the Spanish texts
+        further |= codiesp_files.find_lists(layout.files, "X")
     return replace(layout, further=further)
 
 
@@ -50,7 +53,7 @@ def _procedures(layout: Layout, data: DataSettings, cohort: CohortSettings) -> F
         is_read = layout.reader == "table" and data.code_system != "none"
         return table_files.find_procedures(layout.files) if is_read else {}
     if layout.name == "codiesp":
-        return codiesp_files.find_procedures(layout.files)
+        return codiesp_files.find_lists(layout.files, "P")
     found = mimic_files.find_procedures(layout.files)
     is_standard = cohort.standard_splits in LISTS and not layout.synthetic
     if not found and (is_standard or cohort.codes == "procedures"):

@@ -19,9 +19,10 @@ from icdbench.datasets.filters import Funnel, Mask, filter_encounters, filter_no
 from icdbench.datasets.further_files import with_further_files
 from icdbench.datasets.layouts import Layout, detect
 from icdbench.datasets.rare_codes import without_rare_codes
-from icdbench.datasets.reading import describe_reading
+from icdbench.datasets.reading import counted, describe_reading
 from icdbench.datasets.settings import CohortSettings, DataSettings
 from icdbench.datasets.source import NO_ID, Source, Standing, ranks
+from icdbench.datasets.spans import place_spans, read_span_table
 from icdbench.errors import InputError
 
 
@@ -55,6 +56,9 @@ class NoteSet:
         columns, and holds no id or text.
     standing
         Under published splits, how the source compares with the published task.
+    spans
+        Where the source marks evidence: ``note`` (a row of `notes`), ``start`` and ``end`` in
+        characters, ``mention`` (a number that the parts of one share), and the code as in `codes`.
     """
 
     text: pa.ChunkedArray
@@ -65,6 +69,7 @@ class NoteSet:
     facts: dict[str, Any]
     reading: str
     standing: Standing | None = None
+    spans: pd.DataFrame | None = None
 
 
 def load_cohort(path: Path | str | Layout, data: DataSettings, cohort: CohortSettings) -> NoteSet:
@@ -167,7 +172,15 @@ def _load(
         (notes, "patient_id"),
     ):
         table[name] = table[name].mask(table[name].str.startswith(NO_ID), "")
-    return NoteSet(text, notes, documents, codes, funnel.steps, facts, reading, source.standing)
+    spans = None
+    if "spans" in layout.all_files:
+        source.spans = read_span_table(layout.all_files, data)
+    if source.spans is not None:
+        spans, unplaced = place_spans(source.spans, notes, text, codes)
+        counts |= unplaced
+        reading += f" Read {counted(spans['mention'].nunique(), 'span')} of evidence."
+    steps = funnel.steps
+    return NoteSet(text, notes, documents, codes, steps, facts, reading, source.standing, spans)
 
 
 def _procedures_alone(codes: pd.DataFrame) -> pd.DataFrame:

@@ -54,7 +54,7 @@ class DataSettings(Settings):
     date_order
         How to read dates such as 01/02/2024. ``auto`` accepts those that have one reading.
     language
-        Which of CodiEsp's texts to read.
+        That of the notes, which decides the stop words and stems. Of CodiEsp, the texts to read.
     splits
         The folder of MIMIC's published splits; empty for data/splits. It is left out of JSON, and
         so of a run's manifest and identity.

@@ -59,6 +59,8 @@ class Source:
         The encounters that have a note which was not kept, as no published split lists them.
     standing
         Under published splits, how the source compares with the published task.
+    spans
+        Marked evidence: ``note_id``, ``code``, ``start``, ``end`` and perhaps ``mention``.
     """
 
     text: list[pa.Array]
@@ -71,6 +73,7 @@ class Source:
     reading: str = ""
     passed_over: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
     standing: Standing | None = None
+    spans: Sheet | None = None
 
 
 def funnel_step(step: str, description: str, notes: int, patients: int) -> dict[str, Any]:

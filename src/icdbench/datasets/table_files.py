@@ -45,6 +45,11 @@ def find_procedures(files: Files) -> Files:
     return _parts("procedures", tables_in(folder), folder)
 
 
+def find_spans(folder: Path) -> Files:
+    """The table of spans in a `folder`, in its parts."""
+    return _parts("spans", tables_in(folder), folder)
+
+
 def named_tables(folder: Path, tables: Sequence[str]) -> Files:
     """Those of a database's `tables` that a `folder` holds, by role as in `find_table`.
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
 
@@ -43,6 +44,10 @@ class Inputs:
     distances : DistanceSource, optional
     validation : (ndarray, matrix), optional
         Other rows of `X`, and their labels.
+    spans : ndarray of int, optional
+        A row for each marked span: its row of `X`, label, start, end and mention.
+    allowed : ndarray of bool, optional
+        The labels that are scored even if none of these documents has them.
     """
 
     X: Any
@@ -51,6 +56,8 @@ class Inputs:
     votes: list[np.ndarray] | None = None
     distances: DistanceSource | None = None
     validation: tuple[np.ndarray, Any] | None = None
+    spans: np.ndarray | None = None
+    allowed: np.ndarray | None = None
 
     def part(self, which: slice | np.ndarray) -> "Inputs":
         """Some of the documents, by their position in `rows`."""
@@ -171,6 +178,8 @@ def fit_classifier(estimator: Any, contract: Contract, inputs: Inputs, Y: Any) -
             own = clone(estimator, safe=False) if contract.labels == "each" else estimator
             if validation:
                 keywords["validation"] = (validation[0], _target(contract, validation[1], labels))
+            columns = np.atleast_1d(np.arange(len(fitted))[labels])
+            keywords |= _label_keywords(contract, inputs, columns)
             own.fit(X, _target(contract, by_label, labels), **keywords)
             estimators.append(own)
     return FittedClassifier(contract, estimators, fitted, always, inputs.rows)
@@ -200,6 +209,7 @@ def fit_resamples(
     if contract.labels == "all" and covers(estimator, "fit_resamples", "fit"):
         X, keywords = _training_arguments(contract, inputs)
         y = _target(contract, Y, np.ones(Y.shape[1], bool))
+        keywords |= _label_keywords(contract, inputs, np.arange(Y.shape[1]))
         for refitted in estimator.fit_resamples(X, y, counts, **keywords):
             yield replace(FittedClassifier.of(refitted, contract, Y.shape[1]), train=inputs.rows)
         return
@@ -216,6 +226,22 @@ def _training_arguments(contract: Contract, inputs: Inputs) -> tuple[Any, dict[s
         rows, Y = inputs.validation
         keywords["validation"] = (_features(contract, inputs.X, rows), Y)
     return X, keywords
+
+
+def _label_keywords(contract: Contract, inputs: Inputs, columns: np.ndarray) -> dict[str, Any]:
+    """The keywords that go by the columns of ``y``, which are the labels `columns`."""
+    keywords = {}
+    if contract.allowed and inputs.allowed is not None:
+        keywords["allowed"] = inputs.allowed[columns]
+    if contract.spans and inputs.spans is not None:
+        spans = inputs.spans[np.isin(inputs.spans[:, 1], columns)]
+        # A resample may have a row several times, or not at all.
+        rows = pd.DataFrame({"row": inputs.rows}).reset_index(names="position")
+        pairs = pd.DataFrame({"row": spans[:, 0]}).reset_index(names="span").merge(rows)
+        spans = spans[pairs["span"]]
+        spans[:, 0], spans[:, 1] = pairs["position"], np.searchsorted(columns, spans[:, 1])
+        keywords["spans"] = spans
+    return keywords
 
 
 def _arguments(contract: Contract, inputs: Inputs, train: np.ndarray) -> tuple[Any, dict[str, Any]]:

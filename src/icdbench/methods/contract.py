@@ -43,11 +43,19 @@ class Contract:
         ``predict`` uses thresholds that ``fit`` tuned on held-out rows, so a run tunes none.
     label_names : bool
         Set the attribute ``labels``, if it is None, to the name of each column of ``y``.
+    metric : bool
+        Set the attribute ``metric``, if it is None, to the name of the suite's metric.
     word_vectors : VectorTraining, optional
         Set the attribute ``vectors``, if it is None, to those of ``--vectors``, or else to ones
         trained on the training notes.
     groups : bool
         Pass ``fit`` the keyword ``groups``: each training row's patient, as a number.
+    spans : bool
+        Pass a classifier of text the keyword ``spans``, where the data marks evidence: an array
+        with the row, label, start, end and mention number of each span of the training rows.
+    allowed : bool
+        Pass ``fit`` the keyword ``allowed``: for each label, whether it is scored even if no
+        training row has it. Ignore the other such labels, whose names come from held-out rows.
     validation : bool
         Pass ``fit`` the keyword ``validation``: ``(X, y)`` of rows that it is neither trained nor
         tested on.
@@ -84,8 +92,11 @@ class Contract:
     sparse_labels: bool = False
     own_thresholds: bool = False
     label_names: bool = False
+    metric: bool = False
     word_vectors: VectorTraining | None = None
     groups: bool = False
+    spans: bool = False
+    allowed: bool = False
     validation: bool = False
     rows: bool = False
     distances: bool = False
@@ -165,6 +176,8 @@ def declared_contract(estimator: Any) -> Contract | None:
         contract,
         groups=names_parameter(estimator.fit, "groups")
         or (contract.groups and _still_takes(estimator, "fit", "groups")),
+        spans=contract.spans and _still_takes(estimator, "fit", "spans"),
+        allowed=contract.allowed and _still_takes(estimator, "fit", "allowed"),
         validation=contract.validation and _still_takes(estimator, "fit", "validation"),
         sparse_labels=contract.sparse_labels and covers(estimator, "contract", "fit"),
         supervised=contract.supervised or not covers(estimator, "contract", "fit"),

@@ -58,4 +58,4 @@ def forecast_cost(kind: str, estimator: Any, contract: Contract, workload: Workl
     else:
         seconds_per_token = 3e-8 if contract.input == "tokens" else 1e-6
         cost = workload.cost(0.1 + workload.documents * workload.tokens * seconds_per_token)
-    return cost._replace(threads=contract.threads, device=contract.device)
+    return cost._replace(threads=max(cost.threads, contract.threads), device=contract.device)

@@ -37,7 +37,11 @@ class Recipe:
 
     @contextmanager
     def built(
-        self, seed: int = 0, labels: list[str] | None = None, vectors: Any = None
+        self,
+        seed: int = 0,
+        labels: list[str] | None = None,
+        vectors: Any = None,
+        metric: str | None = None,
     ) -> Iterator[Any]:
         """A fresh estimator, with what its contract asks for. Use it inside the block.
 
@@ -47,12 +51,15 @@ class Recipe:
             For each ``random_state`` that the user left open.
         labels : list of str, optional
         vectors : WordVectors, optional
+        metric : str, optional
         """
         with self.origin.active():
             estimator = instantiate(self.origin.load(), self.arguments)
             estimator.set_params(**dict.fromkeys(self.open_seeds(estimator), seed))
             if self.contract.label_names and getattr(estimator, "labels", None) is None:
                 estimator.labels = labels
+            if self.contract.metric and getattr(estimator, "metric", None) is None:
+                estimator.metric = metric
             if self.contract.word_vectors and getattr(estimator, "vectors", None) is None:
                 estimator.vectors = vectors
             yield estimator

@@ -24,6 +24,7 @@ class Features:
     terms: Any = None  # the term of each column, where columns are terms
     topics: dict[str, Any] | None = None
     state: dict[str, Any] | None = None  # the embedding's, where it was asked for
+    note_places: np.ndarray | None = None  # as `Notes.places`, for text that has marked spans
 
     def positions(self, rows: np.ndarray) -> np.ndarray:
         """The rows of X that hold these documents."""
@@ -33,7 +34,8 @@ class Features:
 def join_notes(note_sets: list[NoteSet], merged: Merged | None, tokens: Corpus | None) -> Features:
     """The documents themselves: as tokens if those are given, or else as text."""
     notes = kept_notes(note_sets, merged, tokens)
-    return Features(np.arange(notes.documents), notes.joined())
+    places = notes.places() if tokens is None and note_sets[0].spans is not None else None
+    return Features(np.arange(notes.documents), notes.joined(), note_places=places)
 
 
 def embed(

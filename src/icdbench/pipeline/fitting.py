@@ -17,6 +17,7 @@ from icdbench.methods.contract import Contract
 from icdbench.methods.recipe import Fitted, Recipe
 from icdbench.methods.wrapping import wrap_on_data
 from icdbench.pipeline.features import Features
+from icdbench.pipeline.spans import training_spans
 from icdbench.tasks.task import Task
 
 Fit = Fitted[FittedClassifier]
@@ -56,6 +57,7 @@ def fit(
     rows: np.ndarray,
     validation: np.ndarray | None = None,
     vectors: Any = None,
+    metric: str | None = None,
     distances: DistanceSource | None = None,
     votes: list[list[Votes]] | None = None,
 ) -> Fit:
@@ -70,8 +72,10 @@ def fit(
         None if votes is None else [_in_order(parts) for parts in votes],
         distances,
         _validation(task, features, validation),
+        training_spans(task, features, rows) if features else None,
+        task.allowed,
     )
-    with recipe.built(seed, task.labels, vectors) as estimator:
+    with recipe.built(seed, task.labels, vectors, metric) as estimator:
         return Fitted(recipe.origin, fit_classifier(estimator, contract, inputs, task.truth[rows]))
 
 
@@ -123,6 +127,7 @@ def refit_on_resamples(
     resampling_seed: int,
     validation: np.ndarray | None = None,
     vectors: Any = None,
+    metric: str | None = None,
 ) -> list[Refit]:
     """Training bootstraps of `rows`, each scored on `test`. Every model gets the same ones."""
     size, random = len(rows), np.random.default_rng(resampling_seed)
@@ -133,9 +138,11 @@ def refit_on_resamples(
         _positions(features, rows),
         task.groups[rows],
         validation=_validation(task, features, validation),
+        spans=training_spans(task, features, rows) if features else None,
+        allowed=task.allowed,
     )
     refits = []
-    with recipe.built(seed, task.labels, vectors) as estimator:
+    with recipe.built(seed, task.labels, vectors, metric) as estimator:
         for classifier in fit_resamples(estimator, contract, inputs, task.truth[rows], counts):
             refit = Fitted(recipe.origin, classifier)
             weights = coefficients(refit, features) if features else None

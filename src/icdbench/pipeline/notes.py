@@ -3,12 +3,16 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from icdbench.datasets.note_set import NoteSet
 from icdbench.text.corpus import Corpus
 from icdbench.text.settings import TextSettings
 from icdbench.text.tokenise import tokenise
+
+BETWEEN_NOTES = "\n\n"
 
 
 class Notes:
@@ -54,10 +58,18 @@ class Notes:
         if self.tokens is None:
             starts = np.searchsorted(self.document[kept], rows, "left")
             ends = np.searchsorted(self.document[kept], rows, "right")
-            return ["\n\n".join(self._texts(kept[a:b])) for a, b in zip(starts, ends, strict=True)]
+            return [
+                BETWEEN_NOTES.join(self._texts(kept[a:b]))
+                for a, b in zip(starts, ends, strict=True)
+            ]
         if np.array_equal(self.document[kept], np.arange(self.documents)):
             return self.tokens.take(kept[rows])  # one note each, so nothing is copied
         return self.tokens.join(self.document, self.documents).take(rows)
+
+    def places(self) -> np.ndarray:
+        """Notes × 2: each one's document or -1, and the character at which it starts there."""
+        lengths = pd.Series(pc.utf8_length(self.text).to_numpy() + len(BETWEEN_NOTES))
+        return np.column_stack([self.document, lengths.groupby(self.document).cumsum() - lengths])
 
     def _texts(self, notes: np.ndarray) -> list[str]:
         # One by one: Arrow's `take` would first copy every note into one array.

@@ -159,6 +159,8 @@ class Plan(FeaturePlan):
         }
         if method.contract.validation:
             arguments["validation"] = training.scored["validation"]
+        if method.contract.metric:
+            arguments["metric"] = self.suite.stats.metric
         if method.contract.word_vectors:
             merged = self.merged(model.aggregation, outer)
             arguments["vectors"] = self.vectors(

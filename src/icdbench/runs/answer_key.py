@@ -10,6 +10,8 @@ from icdbench.evaluation.answer_key import AnswerKey
 from icdbench.evaluation.scores import CV, belongs
 from icdbench.suites.schema import Suite
 
+NAMED = "named_codes"  # a column of the documents
+
 
 @dataclass(frozen=True)
 class ScoringRules:
@@ -37,11 +39,18 @@ class ScoringRules:
         """The key for a run's `documents`, their `truth` and the `labels`."""
         split, missed = documents[f"split_{self.cohort}"], {}
         if self.unseen_are_missed:
+            is_named = named_labels(documents, labels)
             for name in set(split) - {"", "train"}:
                 training = np.flatnonzero(_is_trained_on(split, name, self.refit))
-                missed[name] = np.flatnonzero(truth[training].sum(axis=0) == 0)
+                missed[name] = np.flatnonzero((truth[training].sum(axis=0) == 0) & ~is_named)
         groups = documents["group_number"].to_numpy()
         return AnswerKey(truth, groups, labels, self.empty_column, self.only_present, missed)
+
+
+def named_labels(documents: pd.DataFrame, labels: list[str]) -> np.ndarray:
+    """Whether any of the `documents` names each label, under ``labels.with_named``."""
+    named = {label for listed in documents.get(NAMED, []) for label in listed.split(";")}
+    return np.array([label in named for label in labels])
 
 
 def _is_trained_on(split: pd.Series, scored: str, refit: bool) -> pd.Series:

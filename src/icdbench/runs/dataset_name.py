@@ -51,7 +51,7 @@ def dataset_name(dataset: str, suite: Suite, layout: str) -> str:
         words.append(f"filters-{_tag(cohort)}")
     else:
         words += [_words(key, value) for key, value in cohort.items()]
-    if layout == "codiesp" and suite.data.language != "en":
+    if layout == "codiesp" and suite.data.language != DATASETS[suite.dataset].language:
         words.append(suite.data.language)
     return "-".join(words)
 

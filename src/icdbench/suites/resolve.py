@@ -15,6 +15,7 @@ from icdbench.registry import KINDS
 from icdbench.suites.builtin import BUILT_IN
 from icdbench.suites.layers import Layer, flatten, merge, nest, read_layers
 from icdbench.suites.schema import Suite
+from icdbench.text.settings import SPANISH
 
 # The other sections define the question, so their scores could not be compared.
 SEARCHABLE = (*KINDS, "text")
@@ -59,6 +60,12 @@ def resolve(
     if "dataset" in content:
         preset = DATASETS[content["dataset"]]
         content = merge({"cohort": preset.cohort, "labels": preset.labels}, content)
+        if layout == preset.layout:
+            content = merge({"data": {"language": preset.language}}, content)
+    if (
+        layout and dict(flatten(content)).get("data.language") == "es"
+    ):  # synthetic notes are English
+        content = merge({"text": SPANISH.model_dump()}, content)
     suite = _without_paths(validate(content), folders)
     _check(suite)
     return suite, folders

@@ -6,10 +6,12 @@ from scipy import sparse
 
 from icdbench.codes.labels import choose_labels, label_matrix, unmapped
 from icdbench.codes.settings import LabelSettings
+from icdbench.codes.whole_codes import whole_names
 from icdbench.datasets.note_set import NoteSet
 from icdbench.errors import InputError
 from icdbench.evaluation.settings import EvaluationSettings
 from icdbench.evaluation.splits import Partition
+from icdbench.runs.answer_key import NAMED, named_labels
 from icdbench.tasks.copies import join_groups_with_copies
 from icdbench.tasks.periods import given_splits
 from icdbench.tasks.splitting import LEFT_OUT, keep_copies_apart, partition, split_columns
@@ -55,6 +57,8 @@ def prepare(
     training = np.unique(np.concatenate([part.train for part in whole_cohort]))
 
     names = choose_labels(data.codes, training, labels)
+    if labels.with_named and labels.scheme == "all":
+        documents[NAMED], names = _with_named_codes(data, training, names, len(documents))
     truths = [label_matrix(each.codes, len(each.documents), names, labels) for each in note_sets]
     for each, which in zip(note_sets, ("codes", "transfer_codes"), strict=False):
         counts[f"{which}_with_no_equivalent_in_the_labels_version"] = unmapped(
@@ -78,4 +82,32 @@ def prepare(
         unlabelled_groups=np.where(writers >= 0, group_of_patient[writers], -1),
         counts={name: count for name, count in counts.items() if count},
         readings=[each.reading for each in note_sets],
+        spans=_labelled_spans(data.spans, names, labels),
+        allowed=named_labels(documents, names) | (evaluation.unseen_labels == "scored"),
     )
+
+
+def _with_named_codes(
+    data: NoteSet, training: np.ndarray, names: list[str], n_documents: int
+) -> tuple[pd.Series, list[str]]:
+    """The codes that each document names, and the labels with those among them."""
+    from icdbench.tasks.named_codes import named_codes  # slow to import, and seldom wanted
+
+    trained = whole_names(data.codes[data.codes["document"].isin(training)]).unique().tolist()
+    named = named_codes(data.text, data.notes["document"].to_numpy(), trained)
+    listed = named.groupby("document")["label"].agg(";".join)
+    return listed.reindex(range(n_documents), fill_value="").astype("str"), sorted(
+        {*names, *named["label"]}
+    )
+
+
+def _labelled_spans(
+    spans: pd.DataFrame | None, names: list[str], labels: LabelSettings
+) -> np.ndarray:
+    """A span counts for each label that its code does."""
+    if spans is None or spans.empty:
+        return np.empty((0, 5), np.int64)
+    places = ["note", "start", "end", "mention"]
+    codes = spans.drop(columns=places).assign(document=np.arange(len(spans)))
+    span, label = label_matrix(codes, len(spans), names, labels).nonzero()
+    return np.insert(spans[places].to_numpy(np.int64)[span], 1, label, axis=1)

@@ -47,6 +47,10 @@ class Task:
         What was done about copied notes, and the codes that no label can take.
     readings : list of str
         A line on how the data was read, and one on the transfer set.
+    spans : ndarray of int
+        A row for each marked span and its label: the note, label, start, end and mention.
+    allowed : ndarray of bool
+        The labels that are scored even if no training document has them.
     """
 
     documents: pd.DataFrame
@@ -62,6 +66,8 @@ class Task:
     unlabelled_groups: np.ndarray
     counts: dict[str, int]
     readings: list[str]
+    spans: np.ndarray
+    allowed: np.ndarray
 
     @property
     def first_cohort(self) -> list[Partition]:

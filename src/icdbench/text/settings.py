@@ -11,13 +11,16 @@ class TextSettings(Settings):
     Attributes
     ----------
     stop_words
-        The English stop list to drop: NLTK's 179 words, gensim's 337, or none.
+        The stop list to drop: NLTK's 179 English words, gensim's 337, a Spanish one, or none.
     stem
-        Apply NLTK's Porter stemmer.
+        Apply NLTK's Porter stemmer or, for ``spanish``, its Snowball stemmer for Spanish.
     lemmatise
         Apply WordNet's noun lemmatiser, after the stemmer.
     """
 
-    stop_words: Literal["nltk", "gensim", "none"] = "nltk"
-    stem: bool = True
+    stop_words: Literal["nltk", "gensim", "spanish", "none"] = "nltk"
+    stem: bool | Literal["spanish"] = True
     lemmatise: bool = True
+
+
+SPANISH = TextSettings(stop_words="spanish", stem="spanish", lemmatise=False)

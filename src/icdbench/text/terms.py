@@ -1,4 +1,4 @@
-"""Stop lists, the Porter stemmer and the WordNet noun lemmatiser."""
+"""Stop lists, the stemmers and the WordNet noun lemmatiser."""
 
 import gzip
 from functools import cache
@@ -25,6 +25,8 @@ def stop_words(name: str) -> frozenset[str]:
     """The stop list that `TextSettings.stop_words` names."""
     if name == "nltk":
         return frozenset((_LISTS / "nltk_stopwords_english_179.txt").read_text("utf-8").split())
+    if name == "spanish":
+        return frozenset((_LISTS / "spanish_stop_words.txt").read_text("utf-8").split())
     if name == "gensim":
         from gensim.parsing.preprocessing import STOPWORDS
 
@@ -42,7 +44,11 @@ def terms_of(words: list[str], settings: TextSettings) -> list[str]:
     settings
         Whether to stem, and whether to lemmatise.
     """
-    if settings.stem:
+    if settings.stem == "spanish":
+        from nltk.stem.snowball import SpanishStemmer
+
+        words = list(map(SpanishStemmer().stem, words))
+    elif settings.stem:
         from icdbench.text.porter import stems
 
         words = stems(words)

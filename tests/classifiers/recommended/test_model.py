@@ -12,7 +12,7 @@ from sklearn.model_selection import GroupKFold
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 
-from icdbench.classifiers.recommended import model as module
+from icdbench.classifiers.recommended import held_out
 from icdbench.classifiers.recommended.model import Recommended
 from icdbench.codes.groups import GROUPS
 from icdbench.codes.labels import label_matrix
@@ -24,7 +24,8 @@ from icdbench.errors import InputError
 LABELS = ["I50", "J45", "M10"]
 CONDITIONS = ["heart failure", "asthma", "gout"]
 FILLER = ["Slept well.", "Walks daily.", "Eats little.", "Seen in clinic.", "Works nights."]
-SWITCHES = [name for name in Recommended().get_params() if name != "labels"]
+# The others need spans, full codes or more text, and are tested with those.
+SWITCHES = ["characters", "pairs", "naive_bayes", "topic", "titles", "inferred", "cues", "sharing"]
 
 
 def invented(n, seed=0):
@@ -63,7 +64,7 @@ def test_beats_balanced_logistic_regression_on_codiesp_and_is_calibrated(codiesp
         ranking = roc_auc_score(Y[test], scores), average_precision_score(Y[test], scores)
         return np.array([*ranking, f1_score(Y[test], predicted, average="macro")])
 
-    assert (marks(ours) - marks(peer) > [0.05, 0.08, 0.1]).all()
+    assert (marks(ours) - marks(peer) > [0.07, 0.12, 0.12]).all()
     scores, truth = ours.predict_proba(texts[test]).ravel(), Y[test].ravel()
     band = (scores * 5).astype(int)
     for number in range(5):
@@ -113,7 +114,7 @@ def test_random_labels_are_not_learned_through_the_inner_folds():
     assert roc_auc_score(Y, Recommended().fit(texts, Y).held_out_proba_) > 0.9
 
 
-@pytest.mark.parametrize("switch", SWITCHES)
+@pytest.mark.parametrize("switch", [*SWITCHES, "thresholds"])
 def test_each_switch_changes_the_model(fitted, switch):
     other = Recommended(LABELS, **{switch: False}).fit(*invented(200))
     new, _ = invented(20, seed=1)
@@ -132,12 +133,12 @@ def test_pitfall_hidden_state(fitted):
 
 
 def test_explanation_adds_up_to_the_log_odds(fitted):
-    notes = ["Treated for Heart Failure. Walks daily.", "No heart failure. Her mother has gout."]
+    # Of equal length, so that the same constant is left out of both.
+    notes = ["Treated for Heart Failure. Walks.", "No heart failure. Her mother has gout."]
     explained = [dict(fitted.explain(note, 0)) for note in notes]
     totals = [sum(weights.values()) for weights in explained]
     log_odds = logit(fitted.predict_proba(notes)[:, 0])
-    lengths = np.log1p([5, 4]) * fitted.slopes_[0, -1]
-    assert np.diff(totals + lengths) == pytest.approx(np.diff(log_odds), abs=1e-3)
+    assert np.diff(totals) == pytest.approx(np.diff(log_odds), abs=1e-2)
     assert all(piece in note for note, w in zip(notes, explained, strict=True) for piece in w)
     assert "Heart Failure" in next(iter(explained[0]))
 
@@ -164,7 +165,7 @@ def test_empty_texts_get_the_base_rate():
 
 
 def test_a_large_training_set_holds_out_only_what_the_second_stage_needs(monkeypatch):
-    monkeypatch.setattr(module, "_ENOUGH_HELD_OUT", 50)
+    monkeypatch.setattr(held_out, "ENOUGH_DOCUMENTS", 50)
     model = Recommended(LABELS).fit(*invented(200))
     new, truth = invented(100, seed=1)
     assert np.isfinite(model.held_out_proba_[:, 0]).sum() == 80

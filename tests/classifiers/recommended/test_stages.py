@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 
 from icdbench.classifiers.recommended import blend, ridge
 from icdbench.classifiers.recommended.mentions import find_mentions
-from icdbench.classifiers.recommended.phrases import (
+from icdbench.wordings.phrases import (
     AFFIRMED,
     FAMILY,
     NEGATED,

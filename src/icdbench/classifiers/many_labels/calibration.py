@@ -69,11 +69,16 @@ def fit_curves(tallies: list[Tally], rates: np.ndarray) -> np.ndarray:
 
 def probabilities(margins: np.ndarray, curves: np.ndarray) -> np.ndarray:
     """For rows × labels of margins, and those labels' curves."""
+    return expit(log_odds(margins, curves))
+
+
+def log_odds(margins: np.ndarray, curves: np.ndarray) -> np.ndarray:
+    """Those of `probabilities`."""
     offsets, *slopes = curves.T.copy()
-    log_odds = np.tile(offsets, (len(margins), 1))
+    summed = np.tile(offsets, (len(margins), 1))
     for piece, slope in zip(_pieces(margins), slopes, strict=True):
-        log_odds += slope * piece
-    return expit(log_odds.clip(2 * NEVER, _CERTAIN))
+        summed += slope * piece
+    return summed.clip(2 * NEVER, _CERTAIN)
 
 
 def _pieces(margins: np.ndarray) -> list[np.ndarray]:

@@ -46,6 +46,11 @@ class Features:
         return cls._measured(*as_sparse(centred, np.arange(len(rows))), centre)
 
     @classmethod
+    def of_terms(cls, matrix: Any, rows: np.ndarray) -> Self:
+        """From ``matrix[rows]``, which is read as terms however full it is."""
+        return cls._measured(matrix, rows, None)
+
+    @classmethod
     def _measured(cls, matrix: Any, rows: np.ndarray, centre: np.ndarray | None) -> Self:
         view = SparseRows(matrix, rows)
         frequency, total, squares = _column_sums(view.csr, view.rows, matrix.shape[1]).T.copy()

@@ -15,13 +15,15 @@ _SMOOTHING = 2.0  # rows added to each count
 _DISCOUNT = 0.5  # rows taken from a surplus, which for a rare term is often chance
 
 
-def find_freedom(features: Features, positive: np.ndarray) -> np.ndarray:
+def find_freedom(features: Features, positive: np.ndarray, naive_bayes: bool = True) -> np.ndarray:
     """The inverse penalty of each weight, whatever the scale of the features.
 
     Parameters
     ----------
     features : Features
     positive : ndarray of bool, shape (rows, labels)
+    naive_bayes : bool
+        False gives every term the same freedom.
 
     Returns
     -------
@@ -33,6 +35,10 @@ def find_freedom(features: Features, positive: np.ndarray) -> np.ndarray:
     if features.centre is not None:
         varying = features.mean_square > 1e-12 * np.square(features.centre, dtype=float) + 1e-30
         freedom[varying] = 1 / (varying.sum() * features.mean_square[varying, None])
+        return freedom
+
+    if not naive_bayes:
+        freedom[:] = 1 / max(features.mean_square.sum(), 1e-30)
         return freedom
 
     view = features.view

@@ -29,13 +29,14 @@ class Training:
     tol: float
     seed: int
     kept: int
+    naive_bayes: bool = True
 
     def fit_panel(self, features: Features, Y: Any) -> tuple[sparse.csr_array, np.ndarray]:
         """The coefficients (labels × features) and intercepts for a sparse Y of one panel."""
         labels = Y.shape[1]
         positive = np.zeros((Y.shape[0], WIDTH), bool)
         positive[Y.nonzero()] = True
-        freedom = find_freedom(features, positive)
+        freedom = find_freedom(features, positive, self.naive_bayes)
         weights, intercepts = descend(features.view, positive, freedom, self.C, self.tol, self.seed)
 
         by_label = weights.T[:labels].copy()

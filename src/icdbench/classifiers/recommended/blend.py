@@ -1,95 +1,80 @@
-"""The second stage: a logistic regression per label, pulled toward one that all labels share."""
+"""A logistic regression on the first stage's evidence, with slopes that all labels share."""
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
-_SHARING = 10.0  # the penalty on a label's departure from the shared slopes
-_FREE = 0.1  # the penalty on a departure that is left to the label
-_SHARED_PENALTY = 1.0
+from icdbench.classifiers.recommended.first_stage import Evidence
+from icdbench.classifiers.recommended.held_out import Pairs
+from icdbench.classifiers.recommended.pooling import FEATURES, KINDS
+
+WORDINGS = len(KINDS) * len(FEATURES)  # the columns that come before those of the label
+NEVER = -16.0  # the log odds of a label that training never showed and the note does not name
+_PENALTY = 5.0  # on a slope's departure from what was expected, per standard deviation
+_EXPECTED_OF_A_WORDING = {"trust": 1.5, "coverage": 0.5, "negated": -1.0, "family": -1.0}
 _MAX_STEPS = 50
-_SOLVED = 1e-4
-_LOWEST_THRESHOLD = 0.05  # or F1 would have a label with no signal predicted for everyone
+_SOLVED = 1e-3
+_ROWS_AT_ONCE = 2**15
 
 
-def fit_blend(
-    evidence: np.ndarray, Y: np.ndarray, expected: np.ndarray, sharing: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """Turn out-of-fold evidence into log odds.
-
-    Parameters
-    ----------
-    evidence
-        Labels × documents × kinds of evidence.
-    Y
-        Documents × labels, 0 or 1.
-    expected
-        Each kind's slope per standard deviation, which stands until the data outweigh it.
-    sharing
-        Whether labels learn their slopes from one another.
-
-    Returns
-    -------
-    slopes, intercepts
-        Labels × kinds, and one per label.
-    """
-    centre = evidence.mean(axis=1, dtype=np.float64)
-    design = np.ones((*evidence.shape[:2], 1 + len(expected)))
-    design[..., 1:] = evidence - centre[:, None]
-    spread = design[..., 1:].std(axis=(0, 1))
-    spread[spread < 1e-6] = np.inf  # evidence that never varied gets no slope
-    design[..., 1:] /= spread
-    prior = np.append(logit((Y.sum() + 0.5) / (Y.size + 1)), expected)
-    penalty = np.append(_FREE, np.full(len(expected), _SHARING if sharing else _FREE))
-    coefficients = _newton(design, Y.T, prior, penalty)
-    slopes = coefficients[:, 1:] / spread
-    return slopes, coefficients[:, 0] - (slopes * centre).sum(axis=1)
+def expected_slopes(width: int, views: int, wordings: bool) -> np.ndarray:
+    """The slopes that stand until the data outweigh them, and last an intercept."""
+    slopes = np.zeros(width + 1)
+    if wordings:
+        slopes[:WORDINGS] = [_EXPECTED_OF_A_WORDING.get(name, 0) for name in FEATURES] * len(KINDS)
+    slopes[WORDINGS] = 1  # the label's rate
+    slopes[width - views : width] = 1 / max(views, 1)
+    return slopes
 
 
-def f1_thresholds(probabilities: np.ndarray) -> np.ndarray:
-    """For calibrated probabilities, F1 peaks at a threshold of half its own peak value.
+def fit_blend(pairs: Pairs, expected: np.ndarray) -> np.ndarray:
+    """The slopes and intercept, by Newton's method."""
+    if not len(pairs.truth):
+        return expected
+    X, y, weight = pairs.features, pairs.truth, pairs.weight.astype(np.float64)
+    # Rare evidence has a small deviation, and must not be left almost free for that.
+    penalty = np.append(_PENALTY * (X.var(axis=0, dtype=np.float64) + 0.1), 0.1)
+    blocks = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(y), _ROWS_AT_ONCE)]
 
-    The peak is worked out from the probabilities, which is steadier than counting a few positives.
-    """
-    ranked = -np.sort(-probabilities, axis=0)
-    predicted = np.arange(1, len(ranked) + 1)[:, None]
-    expected_f1 = 2 * ranked.cumsum(axis=0) / (predicted + ranked.sum(axis=0))
-    return np.maximum(expected_f1.max(axis=0) / 2, _LOWEST_THRESHOLD)
+    def loss(slopes: np.ndarray) -> float:
+        z = np.concatenate([blend_pairs(X[block], slopes) for block in blocks])
+        return weight @ (np.logaddexp(0, z) - y * z) + penalty @ (slopes - expected) ** 2 / 2
 
-
-def _newton(
-    design: np.ndarray, y: np.ndarray, prior: np.ndarray, penalty: np.ndarray
-) -> np.ndarray:
-    """Each label's coefficients, as a shared vector plus a departure of its own."""
-
-    def log_odds(coefficients: np.ndarray) -> np.ndarray:
-        return (design @ coefficients[..., None])[..., 0]
-
-    def loss(shared: np.ndarray, own: np.ndarray) -> float:
-        z = log_odds(shared + own)
-        penalties = (penalty * own**2).sum() + _SHARED_PENALTY * ((shared - prior) ** 2).sum()
-        return (np.logaddexp(0, z) - y * z).sum() + penalties / 2
-
-    shared, own = prior, np.zeros((len(y), len(prior)))
-    current = loss(shared, own)
+    slopes, current = expected, loss(expected)
     for _ in range(_MAX_STEPS):
-        p = expit(log_odds(shared + own))
-        gradient = ((p - y)[:, None] @ design)[:, 0]
-        curvature = (design * (p * (1 - p))[..., None]).transpose(0, 2, 1) @ design
-        # Labels meet only in the shared vector, so eliminating their own leaves one small system.
-        inverse = np.linalg.inv(curvature + np.diag(penalty))
-        own_alone = inverse @ (gradient + penalty * own)[..., None]
-        coupling = inverse @ curvature
-        shared_step = np.linalg.solve(
-            (curvature - curvature @ coupling).sum(axis=0) + _SHARED_PENALTY * np.eye(len(prior)),
-            (gradient - (curvature @ own_alone)[..., 0]).sum(axis=0)
-            + _SHARED_PENALTY * (shared - prior),
-        )
-        own_step = own_alone[..., 0] - coupling @ shared_step
-        size = 1.0
-        while (trial := loss(shared - size * shared_step, own - size * own_step)) > current:
-            size /= 2
-        shared, own = shared - size * shared_step, own - size * own_step
+        gradient, curvature = penalty * (slopes - expected), np.diag(penalty)
+        for block in blocks:
+            design = np.column_stack([X[block], np.ones(len(y[block]))])
+            p = expit(design @ slopes)
+            gradient += (weight[block] * (p - y[block])) @ design
+            design *= np.sqrt(weight[block] * p * (1 - p))[:, None]
+            curvature += design.T @ design
+        step = np.linalg.solve(curvature, gradient)
+        while (trial := loss(slopes - step)) > current:
+            step /= 2
+        slopes = slopes - step
         if current - trial < _SOLVED:
             break
         current = trial
-    return shared + own
+    return slopes
+
+
+def blend_pairs(features: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """The log odds of pairs with these `features`."""
+    return np.einsum("pf,f->p", features, slopes[:-1].astype(np.float32)) + slopes[-1]
+
+
+def blend_block(evidence: Evidence, slopes: np.ndarray) -> np.ndarray:
+    """Documents × labels: `blend_pairs` of every pair, without spelling out its features."""
+    stage, pooled, slopes = evidence.stage, evidence.pooled, slopes.astype(np.float32)
+    of_wordings, of_label, of_length, of_words = np.split(
+        slopes[:-1], np.cumsum([WORDINGS, stage.label_features.shape[1], 1])
+    )
+    by_label = np.einsum("lf,f->l", stage.label_features, of_label) + slopes[-1]
+    log_odds = by_label + (of_length * evidence.length)[:, None]
+    log_odds[:, stage.fitted] += np.einsum("v,vdl->dl", of_words, evidence.word_scores)
+    matched = (pooled.document, pooled.label)
+    flat = pooled.features.reshape(len(pooled.label), WORDINGS)
+    of_matched = log_odds[matched] + np.einsum("pf,f->p", flat, of_wordings)
+    log_odds[:, stage.counts == 0] = NEVER
+    log_odds[matched] = of_matched
+    return log_odds

@@ -14,8 +14,8 @@ import pandas as pd
 from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
-from icdbench.classifiers.recommended.phrases import AFFIRMED, Phrases
 from icdbench.text.counting import count_matrix
+from icdbench.wordings.phrases import AFFIRMED, HISTORY, Phrases
 
 _GRAM = 5
 _GRAM_VALUE = 0.5  # a term has several n-grams, which together should weigh about as much as a pair
@@ -67,7 +67,7 @@ def find_mentions(phrases: Phrases, *, characters: bool, pairs: bool, cues: bool
         owner = np.repeat(every, [len(found) for found in grams])
         entries.append(_entries(owner, hashed(g for found in grams for g in found), _GRAM_VALUE))
     if cues:
-        affirmed = np.where(phrases.status == AFFIRMED, phrases.document, -1)
+        affirmed = np.where(np.isin(phrases.status, (AFFIRMED, HISTORY)), phrases.document, -1)
         blocks.append(corpus.join(affirmed, n_documents).counts())
         terms.append(terms[0])
         entries.append(_entries(len(keys) + every, ~keys, _AFFIRMED_VALUE))

@@ -1,6 +1,6 @@
 """The estimator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -9,167 +9,203 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import GroupKFold
 from sklearn.utils.validation import check_is_fitted
 
-from icdbench.classifiers.recommended.blend import f1_thresholds, fit_blend
-from icdbench.classifiers.recommended.evidence import (
-    KeyedWeights,
-    View,
-    frequent_keys,
-    keyword_view,
-    term_rarity,
-    topic_view,
-)
-from icdbench.classifiers.recommended.explanation import title_phrases, word_weights
-from icdbench.classifiers.recommended.matching import TitleIndex
-from icdbench.classifiers.recommended.mentions import Mentions, find_mentions
-from icdbench.classifiers.recommended.phrases import RULES_VERSION, CueRules, Phrases, read_phrases
-from icdbench.classifiers.recommended.titles import title_index, title_specificity
+from icdbench.classifiers.recommended import decisions, held_out
+from icdbench.classifiers.recommended.first_stage import FirstStage
+from icdbench.classifiers.recommended.forecast import forecast
+from icdbench.classifiers.recommended.format_1.blend import FirstBlend
+from icdbench.classifiers.recommended.groundwork import Groundwork
+from icdbench.classifiers.recommended.locating import place_of
+from icdbench.classifiers.recommended.ranker import Ranker
+from icdbench.classifiers.recommended.scorer import Scorer, prepare
+from icdbench.classifiers.recommended.settings import Switches
+from icdbench.classifiers.recommended.spans import marked_wordings
+from icdbench.classifiers.recommended.storing import scorer_of, state_of
+from icdbench.classifiers.recommended.word_scores import Vocabulary
 from icdbench.engine.step import Cost
 from icdbench.errors import InputError
 from icdbench.methods.contract import Contract
 from icdbench.methods.costs import Workload
 from icdbench.text.batches import Texts, text_batches
+from icdbench.wordings.phrases import RULES_VERSION, CueRules, read_phrases
 
-_INNER_FOLDS = 5
-_ENOUGH_HELD_OUT = 20_000  # documents; the second stage has a handful of slopes to learn
-# The kinds of evidence, with the slope that each starts from.
-_EXPECTED_SLOPES = {
-    "keywords": 1.0,
-    "topic": 0.0,
-    "affirmed title": 0.5,
-    "negated title": 0.0,
-    "family title": 0.0,
-    "length": 0.0,
-}
-_SAVED_VALUES = ("rules_version_", "rarity_", "slopes_", "intercepts_", "thresholds_")
-_SAVED_TUPLES: dict[str, Any] = {
-    "keywords_": KeyedWeights,
-    "topic_": KeyedWeights,
-    "title_index_": TitleIndex,
-}
+_NO_CONFLICTS = np.empty((0, 2), np.int64)
+_MOST_HELD_OUT_SCORES = 2**24
 
 
 class Recommended(ClassifierMixin, BaseEstimator):
-    """Calibrated, explainable multi-label classification of English notes.
+    """Calibrated, explainable multi-label classification of English and Spanish notes.
 
-    Two ridge regressions score each label, one from keywords and one from the note's topic. Their
-    out-of-fold scores, and the best match of any phrase with an official ICD title, go into a
-    logistic regression whose slopes the labels share. Nothing is random.
+    It looks for each label's wordings: its official titles, the spans that coders marked, and
+    runs of words that go with it in training. Linear classifiers score all the words as well. One
+    ranker, which all labels share, learns from inner folds what this evidence is worth. The same
+    data always gives the same model.
 
     Parameters
     ----------
     labels
         The name of each column of ``Y``. A group ("1" to "19") or an ICD-9 or ICD-10 code or
         category has titles; any other label is learned from the notes alone.
-    characters
-        Add each term's character 5-grams to the keywords.
-    pairs
-        Add pairs of neighbouring terms to the keywords.
+    metric
+        What the thresholds are for. A name that ends in "_macro", or None, gives each label with
+        ten cases or more its own. Any other gives all the one that suits micro F1.
+    characters, pairs
+        Add each term's character 5-grams, and pairs of neighbouring terms, to the keywords.
     naive_bayes
-        Penalise a keyword less, the further it moves a label's odds.
+        Penalise a word less, the further it moves a label's odds.
     topic
-        Add the ridge regression on TF-IDF.
+        Add linear classifiers on TF-IDF to those on the keywords.
     titles
-        Match phrases with titles, and start the naive Bayes weights from the titles' words.
+        Take wordings from the official titles and inclusion terms.
+    marked
+        Take wordings from the ``spans`` that `fit` is given.
+    inferred
+        Infer wordings from the labels alone.
+    variants
+        Match synonyms, abbreviations, Spanish words and near spellings too.
     cues
-        Tell affirmed mentions from negated and family ones.
+        Tell affirmed mentions from negated, historical and family ones.
     sharing
-        Pull each label's second-stage slopes toward those of all labels.
+        Use the ranker. Without it, the probabilities are the linear classifiers'.
+    trees
+        Refine the ranker's logistic regression with boosted trees.
     thresholds
-        Predict each label at the probability that maximises its expected F1, not at 0.5.
+        Predict a label from the probability that maximises expected F1, not from 0.5.
+    coherent
+        Of two codes that do not go together, predict only the likelier.
 
     Attributes
     ----------
-    slopes_ : ndarray of shape (n_labels, 6)
-        Log odds per unit of the keyword score, the topic score, the affirmed, negated and family
-        title match, and the log of the note's length.
     thresholds_ : ndarray of shape (n_labels,)
         The probability from which `predict` gives each label.
-    held_out_proba_ : ndarray of shape (n_texts, n_labels)
-        The training texts' probabilities from the inner folds. Folds stop once they have held out
-        20,000 texts, and any others are NaN.
+    conflicts_ : ndarray of shape (n_pairs, 2)
+        The labels that it never gives together.
+    held_out_proba_ : ndarray or CSR array of shape (n_texts, n_labels)
+        The training texts' probabilities from the inner folds, on which the ranker was fitted.
+        Folds stop once they have held out about 8,000 texts, and any others are NaN. Most pairs
+        for which nothing speaks are 0. Above 16 million pairs it is sparse, with 0 for NaN.
     """
 
     def __init__(
         self,
         labels: Sequence[str] | None = None,
         *,
+        metric: str | None = None,
         characters: bool = True,
         pairs: bool = True,
         naive_bayes: bool = True,
         topic: bool = True,
         titles: bool = True,
+        marked: bool = True,
+        inferred: bool = True,
+        variants: bool = True,
         cues: bool = True,
         sharing: bool = True,
+        trees: bool = True,
         thresholds: bool = True,
+        coherent: bool = True,
     ) -> None:
         self.labels = labels
+        self.metric = metric
         self.characters = characters
         self.pairs = pairs
         self.naive_bayes = naive_bayes
         self.topic = topic
         self.titles = titles
+        self.marked = marked
+        self.inferred = inferred
+        self.variants = variants
         self.cues = cues
         self.sharing = sharing
+        self.trees = trees
         self.thresholds = thresholds
+        self.coherent = coherent
 
     def contract(self) -> Contract:
         """What it needs from a run."""
-        return Contract(input="text", label_names=True, groups=True, own_thresholds=self.thresholds)
+        return Contract(
+            input="text",
+            sparse_labels=True,
+            label_names=True,
+            metric=True,
+            groups=True,
+            spans=self.marked,
+            allowed=True,
+            own_thresholds=self.thresholds,
+        )
 
     def cost(self, workload: Workload) -> Cost:
         """A forecast for a `workload`."""
-        tokens = workload.fitted * workload.tokens
-        return Cost(1 + tokens * (2e-6 + workload.labels * 1.5e-7), 300 + tokens * 1e-4)
+        return forecast(workload)
 
-    def fit(self, X: Texts, Y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn from one text per row of the 0/1 matrix `Y`; inner folds keep `groups` whole."""
-        self.rules_version_ = RULES_VERSION
-        phrases = read_phrases(X, self._rules)
-        Y, groups = self._checked(phrases.n_documents, Y, groups)
-        mentions = self._mentions(phrases)
-        keywords = keyword_view(mentions, frequent_keys(mentions))
-        topic_keys, rarity = term_rarity(phrases)
-        kept = slice(None if self.topic else 0)
-        self.rarity_ = rarity[kept]
-        topic = topic_view(phrases, topic_keys[kept], self.rarity_)
-        self.title_index_, specificity = self._title_knowledge(keywords.keys, Y.shape[1])
-        learners = [(keywords, specificity if self.naive_bayes else None), (topic, None)]
+    def fit(
+        self,
+        X: Texts,
+        Y: ArrayLike,
+        groups: ArrayLike | None = None,
+        spans: ArrayLike | None = None,
+        allowed: ArrayLike | None = None,
+    ) -> Self:
+        """Learn from some texts.
 
-        scores = np.zeros((len(learners), *Y.shape), np.float32)
-        held_out = []
-        for train, test in _inner_folds(groups):
-            held_out.append(test)
-            for out, (view, prior) in zip(scores, learners, strict=True):
-                out[test] = view.scores(view.fit(train, Y, prior), test)
-        every = np.arange(len(Y))
-        self.keywords_, self.topic_ = (view.fit(every, Y, prior) for view, prior in learners)
+        Parameters
+        ----------
+        X : sequence of str
+        Y : array or sparse matrix of shape (n_texts, n_labels)
+            0 or 1.
+        groups : array, optional
+            Each text's patient. Inner folds keep a patient's texts together.
+        spans : array of int, optional
+            A row for each stretch of text that earned a label: the text's number, the label's,
+            and the start and end in characters. Rows with the same number in a fifth column are
+            parts of one mention.
+        allowed : array of bool, optional
+            The labels that may be predicted from their titles alone. By default, all.
+        """
+        if spans is not None and not isinstance(X, list):
+            X = [text for batch in text_batches(X) for text in batch.to_pylist()]
+        switches = self._switches
+        phrases = read_phrases(X, CueRules.of(RULES_VERSION, self.cues))
+        truth, patients, labels = self._checked(phrases.n_documents, Y, groups)
+        vocabulary = Vocabulary.of(phrases, switches)
+        documents = prepare(phrases, vocabulary, switches)
+        del phrases
+        counts = truth.sum(axis=0)
+        titled = (counts > 0) | (True if allowed is None else np.asarray(allowed, bool))
+        marked = marked_wordings(X, spans, len(labels)) if self.marked and spans is not None else []
+        groundwork = Groundwork.of(documents.reading, labels, titled, marked, switches)
 
-        rows = np.sort(np.concatenate(held_out))
-        evidence = self._evidence(phrases.of_documents(rows), *scores[:, rows])
-        expected = np.array(list(_EXPECTED_SLOPES.values()))
-        self.slopes_, self.intercepts_ = fit_blend(evidence, Y[rows], expected, self.sharing)
-        self.held_out_proba_ = np.full(Y.shape, np.nan)
-        self.held_out_proba_[rows] = self._probabilities(evidence)
-        self.thresholds_ = np.full(Y.shape[1], 0.5)
+        folds = held_out.fit_folds(documents, truth, patients, groundwork, switches)
+        curves = held_out.fit_curves(documents, truth, folds)
+        pairs = held_out.sample_pairs(documents, truth, folds, curves, switches)
+        scored = np.concatenate([fold.rows for fold in folds])
+        del folds
+        ranker = Ranker.fit(pairs, len(curves), switches)
+        stage = FirstStage.fit(documents, np.arange(len(patients)), truth, groundwork, switches)
+        self.scorer_: Scorer | FirstBlend = Scorer(
+            switches, RULES_VERSION, vocabulary, stage, curves, ranker
+        )
+
+        probabilities = expit(ranker.of_pairs(pairs.features))
+        self.held_out_proba_ = _as_matrix(pairs, probabilities, truth.shape, scored)
+        self.thresholds_ = np.full(len(labels), 0.5)
         if self.thresholds:
-            self.thresholds_ = f1_thresholds(self.held_out_proba_[rows])
-        self.thresholds_[~Y.any(axis=0)] = np.inf
-        self.thresholds_[Y.all(axis=0)] = 0
+            per_label = self.metric is None or self.metric.endswith("_macro")
+            self.thresholds_ = decisions.f1_thresholds(pairs, probabilities, counts, per_label)
+        self.thresholds_[counts == len(patients)] = 0
+        self.conflicts_ = _NO_CONFLICTS
+        if self.coherent:
+            self.conflicts_ = decisions.standing_conflicts(labels, truth)
         return self
 
     def predict_proba(self, X: Texts) -> np.ndarray:
         """Texts × labels: the probability of each label."""
         check_is_fitted(self)
-        parts = [np.empty((0, len(self.slopes_)))]
-        for batch in text_batches(X):
-            phrases = read_phrases(batch, self._rules)
-            keywords, topic = self._views(phrases, self._mentions(phrases))
-            scores = keywords.scores(self.keywords_), topic.scores(self.topic_)
-            parts.append(self._probabilities(self._evidence(phrases, *scores)))
-        return np.concatenate(parts)
+        parts = [self.scorer_.probabilities(batch) for batch in text_batches(X)]
+        if len(parts) == 1:
+            return parts[0]
+        return np.concatenate(parts or [np.empty((0, self.scorer_.n_labels), np.float32)])
 
     def predict(self, X: Texts) -> np.ndarray:
         """Texts × labels, 0 or 1."""
@@ -177,99 +213,77 @@ class Recommended(ClassifierMixin, BaseEstimator):
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """Which of the texts × labels `scores` are predicted."""
-        return scores >= self.thresholds_
+        return decisions.without_conflicts(scores >= self.thresholds_, scores, self.conflicts_)
 
-    def save_state(self) -> dict[str, Any]:
-        """What scoring needs. Nothing about a single training text is among it."""
-        state = {name: getattr(self, name) for name in _SAVED_VALUES}
-        for name in _SAVED_TUPLES:
-            for field, array in getattr(self, name)._asdict().items():
-                state[f"{name}.{field}"] = array
-        return state
+    def evidence(self, X: Sequence[str], rows: ArrayLike, labels: ArrayLike) -> np.ndarray:
+        """The span of a text that best supports a label, for each pair of `rows` and `labels`.
 
-    def load_state(self, state: dict[str, Any]) -> None:
-        """Take on a `state` that `save_state` returned."""
-        for name in _SAVED_VALUES:
-            setattr(self, name, state[name])
-        for name, kind in _SAVED_TUPLES.items():
-            setattr(self, name, kind._make(state[f"{name}.{field}"] for field in kind._fields))
-
-    def explain(self, text: str, label_index: int) -> list[tuple[str, float]]:
-        """The words and phrases of a text, with what each adds to a label's log odds.
-
-        The largest weight comes first. With a constant and the effect of the text's length, the
-        weights add up to the log odds. A phrase is listed where it best matches a title.
+        Returns
+        -------
+        ndarray of shape (n_pairs, 2)
+            The start and end, in characters, of the best match of a wording, or else of the word
+            that adds most. Both are -1 where nothing in the text speaks for the label.
         """
         check_is_fitted(self)
-        phrases = read_phrases([text], self._rules)
-        mentions = self._mentions(phrases)
-        slopes = self.slopes_[label_index]
-        per_term = np.zeros(len(phrases.corpus.terms))
-        views, models = self._views(phrases, mentions), (self.keywords_, self.topic_)
-        for view, model, slope in zip(views, models, slopes, strict=False):
-            added = slope * view.contributions(model, label_index)
-            for term in mentions.terms[:, view.mentions]:  # a pair's two terms get half each
-                np.add.at(per_term, term, added / 2)
-        matched = title_phrases(text, self._rules, phrases, self.title_index_, label_index)
-        weights = word_weights(text, phrases.corpus, per_term)
-        for status, phrase, match in matched:
-            weights[phrase] = weights.get(phrase, 0.0) + float(slopes[len(views) + status] * match)
+        asked, rows = np.unique(np.asarray(rows, np.int64), return_inverse=True)
+        texts, labels = [X[row] or "" for row in asked.tolist()], np.asarray(labels, np.int64)
+        spans = np.full((len(rows), 2), -1, np.int64)
+        if isinstance(self.scorer_, Scorer) and texts:
+            spans = self.scorer_.matched_spans(texts, rows, labels)
+        for pair in np.flatnonzero(spans[:, 0] < 0):
+            text = texts[rows[pair]]
+            for piece, weight in self.explain(text, labels[pair])[:1]:
+                spans[pair] = place_of(text, piece) if weight > 0 else -1
+        return spans
+
+    def explain(self, text: str, label_index: int) -> list[tuple[str, float]]:
+        """The words of a text, and its best wording, with what each adds to a label's log odds.
+
+        The largest weight comes first. With a constant and the effect of the text's length, the
+        weights add up to the log odds.
+        """
+        check_is_fitted(self)
+        weights = self.scorer_.explain(text, label_index)
         return sorted(weights.items(), key=lambda item: (-item[1], item[0]))
 
-    @property
-    def _rules(self) -> CueRules:
-        return CueRules.of(self.rules_version_, self.cues)
+    def save_state(self) -> dict[str, Any]:
+        """What scoring needs. It has words of the training texts, and so is as private as they."""
+        scorer = self.scorer_
+        state = state_of(scorer) if isinstance(scorer, Scorer) else scorer.state
+        return state | {"thresholds_": self.thresholds_, "conflicts_": self.conflicts_}
 
-    def _checked(
-        self, n_texts: int, Y: ArrayLike, groups: ArrayLike | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        Y = Y.toarray() if sparse.issparse(Y) else np.asarray(Y)  # type: ignore[union-attr]
-        if Y.ndim != 2 or len(Y) != n_texts or not Y.size or not np.isin(Y, (0, 1)).all():
+    def load_state(self, state: dict[str, Any]) -> None:
+        """Take on a `state` that `save_state` returned, in this release or an earlier one."""
+        load = FirstBlend if "slopes_" in state else scorer_of
+        self.scorer_ = load(state, self._switches)
+        self.thresholds_ = state["thresholds_"]
+        self.conflicts_ = state.get("conflicts_", _NO_CONFLICTS)
+
+    @property
+    def _switches(self) -> Switches:
+        return Switches._make(bool(getattr(self, name)) for name in Switches._fields)
+
+    def _checked(self, n_texts: int, Y: Any, groups: Any) -> tuple[Any, np.ndarray, list[str]]:
+        """The labels as a CSR array, the groups as numbers, and the labels' names."""
+        Y = sparse.csr_array(Y) if sparse.issparse(Y) else np.asarray(Y)
+        is_shaped = Y.ndim == 2 and Y.shape[0] == n_texts and all(Y.shape)
+        if not is_shaped or not np.isin(Y.data if sparse.issparse(Y) else Y, (0, 1)).all():
             raise InputError(f"Y must be a matrix of 0 and 1 with a row per text ({n_texts}).")
-        if self.labels is not None and len(self.labels) != Y.shape[1]:
+        labels = [""] * Y.shape[1] if self.labels is None else list(map(str, self.labels))
+        if len(labels) != Y.shape[1]:
             raise InputError(f"Give one name in `labels` for each of Y's {Y.shape[1]} columns.")
         groups = np.arange(n_texts) if groups is None else np.asarray(groups)
         if groups.shape != (n_texts,):
             raise InputError(f"Give one group for each of the {n_texts} texts.")
-        return Y.astype(bool), pd.factorize(groups, use_na_sentinel=False)[0]
-
-    def _title_knowledge(
-        self, keys: np.ndarray, n_labels: int
-    ) -> tuple[TitleIndex, sparse.csc_matrix]:
-        if not self.titles or self.labels is None:
-            return TitleIndex.empty(), sparse.csc_matrix((len(keys), n_labels), dtype=np.float32)
-        labels = tuple(map(str, self.labels))
-        return title_index(labels), title_specificity(labels, keys)
-
-    def _mentions(self, phrases: Phrases) -> Mentions:
-        return find_mentions(phrases, characters=self.characters, pairs=self.pairs, cues=self.cues)
-
-    def _views(self, phrases: Phrases, mentions: Mentions) -> tuple[View, View]:
-        keywords = keyword_view(mentions, self.keywords_.keys)
-        return keywords, topic_view(phrases, self.topic_.keys, self.rarity_)
-
-    def _evidence(self, phrases: Phrases, keywords: np.ndarray, topic: np.ndarray) -> np.ndarray:
-        """Labels × documents × kinds of evidence."""
-        matches = self.title_index_.best_matches(phrases, keywords.shape[1])
-        tokens = np.bincount(phrases.document, phrases.corpus.lengths, phrases.n_documents)
-        length = np.broadcast_to(np.log1p(tokens, dtype=np.float32)[:, None], keywords.shape)
-        kinds = [keywords, topic, *matches.transpose(1, 0, 2), length]
-        return np.stack([kind.T for kind in kinds], axis=-1)
-
-    def _probabilities(self, evidence: np.ndarray) -> np.ndarray:
-        return expit(np.einsum("ldk,lk->dl", evidence, self.slopes_) + self.intercepts_)
+        return sparse.csr_array(Y != 0), pd.factorize(groups, use_na_sentinel=False)[0], labels
 
 
-def _inner_folds(groups: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Folds that keep groups whole where there are two or more, until enough rows are held out."""
-    rows = np.arange(len(groups))
-    if len(rows) == 1:
-        yield rows, rows
-        return
-    groups = groups if groups.any() else rows
-    held_out = 0
-    for train, test in GroupKFold(min(_INNER_FOLDS, groups.max() + 1)).split(rows, groups=groups):
-        yield train, test
-        held_out += len(test)
-        if held_out >= _ENOUGH_HELD_OUT:
-            return
+def _as_matrix(
+    pairs: held_out.Pairs, probabilities: np.ndarray, shape: tuple[int, int], scored: np.ndarray
+) -> Any:
+    matrix = sparse.csr_array((probabilities, (pairs.document, pairs.label)), shape)
+    if shape[0] * shape[1] > _MOST_HELD_OUT_SCORES:
+        return matrix
+    dense = np.full(shape, np.nan)
+    dense[scored] = matrix[scored].toarray()
+    return dense

@@ -1,5 +1,6 @@
 """CodiEsp, as a folder or as the publisher's zip."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from icdbench.datasets.codiesp_files import (
     is_unchanged,
     open_codiesp,
 )
-from icdbench.datasets.columns import ROW
+from icdbench.datasets.columns import ROW, with_part
 from icdbench.datasets.diagnoses import read_codes, read_procedures
 from icdbench.datasets.file_names import Files
 from icdbench.datasets.formats.common import TEXT
@@ -25,6 +26,10 @@ from icdbench.errors import InputError
 
 _STANDARD_NAMES = {"train": "train", "dev": "validation", "test": "test"}
 _KINDS = {"diagnoses": "D", "procedures": "P", "both": "DP"}  # the letters that end a list's name
+_MENTION = re.compile(
+    r"(?P<case>\S+)\t(?P<kind>[DP])\w+\t(?P<code>\S+)\t.*\t(?P<offsets>\d+ \d+(?:;\d+ \d+)*)"
+)
+_SPAN_COLUMNS = ["note_id", "code", "start", "end", "mention"]
 
 
 def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: bool) -> Source:
@@ -53,6 +58,8 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
             cases.append(pd.DataFrame({"note_id": case, "split": names.get(split, "")}))
             texts += [_text(corpus, str(path)) for path in found]
         source = _source(texts, pd.concat(cases, ignore_index=True), pd.concat(codes), dict(counts))
+        if labelled and data.language == "es":
+            source.spans = _spans(corpus, splits, kinds)
         if is_standard:
             source.standing = _standing(corpus, splits, kinds, data.language)
     return source
@@ -87,6 +94,30 @@ def _codes(
         codes, code_counts = read_codes(sheet, "code", "icd10", skip_malformed=True)
         counts.update(code_counts)
     return codes.drop(columns="row").assign(encounter=row[codes["row"]])
+
+
+def _spans(corpus: CodiEspFolder, splits: list[str], kinds: str) -> Sheet | None:
+    """A row for each part of each mention in the X files, if the corpus has those."""
+    parts = []
+    for split in splits:
+        listing = f"{split}/{split}X.tsv"
+        # Nothing is trained on the test split.
+        if split == "test" or listing not in corpus.names:
+            continue
+        rows = []
+        for row, line in enumerate(_text(corpus, listing).split("\n"), start=1):
+            found = _MENTION.fullmatch(line.rstrip())
+            if line.strip() and not found:
+                raise InputError(f"{listing}, row {row}: not a span. Download it again.")
+            if found and found["kind"] in kinds:
+                for offsets in found["offsets"].split(";"):
+                    rows.append(
+                        [found["case"], found["code"], *offsets.split(), f"{split}{row}", row]
+                    )
+        table = pa.Table.from_pandas(pd.DataFrame(rows, columns=[*_SPAN_COLUMNS, ROW]))
+        parts += [with_part(table, listing)] if rows else []
+    headers = {name: name for name in _SPAN_COLUMNS}
+    return Sheet(Path("trainX.tsv"), headers, pa.concat_tables(parts)) if parts else None
 
 
 def _standing(corpus: CodiEspFolder, splits: list[str], kinds: str, language: str) -> Standing:

@@ -79,8 +79,8 @@ def comparable_results(run: Run) -> pd.DataFrame:
         )
     if task.startswith("codiesp") and run.suite.data.language != "es":
         raise Missing(
-            "The published results are on the Spanish texts. To compare, run again with "
-            "--set data.language=es."
+            "The published results are on the Spanish texts. To compare, run again without "
+            "--set data.language=en."
         )
     results = published_results("full_code")
     return results[results["task"] == task].dropna(axis=1, how="all")

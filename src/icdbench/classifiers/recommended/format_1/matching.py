@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from icdbench.classifiers.recommended.mentions import hashed, look_up
-from icdbench.classifiers.recommended.phrases import STATUSES, Phrases
 from icdbench.compiling import kernel
+from icdbench.wordings.phrases import AFFIRMED, FAMILY, NEGATED, Phrases
 
+STATUSES = (AFFIRMED, NEGATED, FAMILY)
 _WINDOW = 12  # terms; in a note without punctuation, distant words must not add up to a title
 
 
@@ -19,12 +20,6 @@ class TitleIndex(NamedTuple):
     title: np.ndarray
     share: np.ndarray
     label: np.ndarray  # of each title
-
-    @classmethod
-    def empty(cls) -> "TitleIndex":
-        nothing = np.empty(0, np.int32)
-        keys, share = np.empty(0, np.uint64), np.empty(0, np.float32)
-        return cls(keys, np.zeros(1, np.int32), nothing, share, np.empty(0, np.int64))
 
     def best_matches(self, phrases: Phrases, n_labels: int) -> np.ndarray:
         """Documents × statuses × labels: the best match of any phrase with any title, 0 to 1."""

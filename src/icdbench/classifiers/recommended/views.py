@@ -1,4 +1,4 @@
-"""The first stage: what the words of a note say about each label."""
+"""Two ways to see a note's words as features: its keywords, and its topic."""
 
 from typing import NamedTuple
 
@@ -6,46 +6,39 @@ import numpy as np
 from scipy import sparse
 
 from icdbench.classifiers.recommended.mentions import Mentions, hashed, look_up
-from icdbench.classifiers.recommended.phrases import Phrases
-from icdbench.classifiers.recommended.ridge import fit_ridge
+from icdbench.wordings.phrases import Phrases
 
 _MIN_FREQUENCY = 2
 _MAX_FEATURES = 300_000
 
 
-class KeyedWeights(NamedTuple):
-    """Features × labels `weights` for the features with these sorted `keys`."""
+class View(NamedTuple):
+    """Documents × features, as the product of `present` and `features`.
 
-    keys: np.ndarray
-    weights: np.ndarray
-    intercepts: np.ndarray
+    Attributes
+    ----------
+    present, features
+        Documents × mentions, and mentions × features.
+    terms
+        2 × mentions: the first and the last term of each.
+    """
 
+    present: sparse.csr_matrix
+    features: sparse.csr_matrix
+    terms: np.ndarray
 
-class View:
-    """Documents × features, as the product of `present` and `features`."""
+    def matrix(self) -> sparse.csr_matrix:
+        """The product."""
+        return self.present @ self.features
 
-    def __init__(self, present: sparse.csr_matrix, features: sparse.csr_matrix, keys: np.ndarray):
-        self.mentions = np.flatnonzero(features.getnnz(axis=1))  # most pairs have no feature
-        self.present = present[:, self.mentions]
-        self.features = features[self.mentions]
-        self.keys = keys
-
-    def fit(
-        self, rows: np.ndarray, Y: np.ndarray, specificity: sparse.csc_matrix | None
-    ) -> KeyedWeights:
-        return KeyedWeights(
-            self.keys, *fit_ridge(self.present[rows], self.features, Y[rows], specificity)
-        )
-
-    def scores(self, model: KeyedWeights, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        return self.present[rows] @ (self.features @ model.weights) + model.intercepts
-
-    def contributions(self, model: KeyedWeights, label: int) -> np.ndarray:
-        """What each of `mentions` adds to the first document's score."""
-        return self.present[0].toarray()[0] * (self.features @ model.weights[:, label])
+    def term_effects(self, weights: np.ndarray) -> np.ndarray:
+        """What each term adds to the first document's score. A pair's two terms get half each."""
+        added = self.present[0].toarray()[0] * (self.features @ weights)
+        return np.bincount(self.terms.ravel(), np.tile(added, 2)) / 2
 
 
 def frequent_keys(mentions: Mentions) -> np.ndarray:
+    """The sorted keys of the commonest features that recur."""
     keys, frequency = mentions.frequencies()
     commonest = np.argsort(-frequency, kind="stable")[:_MAX_FEATURES]
     return np.sort(keys[commonest[frequency[commonest] >= _MIN_FREQUENCY]])
@@ -53,7 +46,7 @@ def frequent_keys(mentions: Mentions) -> np.ndarray:
 
 def keyword_view(mentions: Mentions, keys: np.ndarray) -> View:
     """Whether each thing is mentioned, however long the note: one mention can earn a code."""
-    return View(mentions.present, mentions.features(keys), keys)
+    return View(mentions.present, mentions.features(keys), mentions.terms)
 
 
 def term_rarity(phrases: Phrases) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +67,7 @@ def topic_view(phrases: Phrases, keys: np.ndarray, rarity: np.ndarray) -> View:
     weighted.data = 1 + np.log(weighted.data)
     length = np.sqrt(weighted.power(2) @ (features @ rarity))
     weighted.data /= np.repeat(np.maximum(length, 1), weighted.getnnz(axis=1))
-    return View(weighted, features, keys)
+    return View(weighted, features, np.tile(np.arange(len(known)), (2, 1)))
 
 
 def _counts(phrases: Phrases) -> sparse.csr_matrix:

@@ -1,0 +1,1 @@
+"""Scores with the recommended models that were stored before wordings, exactly as they did."""

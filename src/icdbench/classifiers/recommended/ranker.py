@@ -1,0 +1,71 @@
+"""The second stage: one ranker for all labels, which weighs the first stage's evidence."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logit
+from threadpoolctl import threadpool_limits
+
+from icdbench.classifiers.recommended.blend import (
+    blend_block,
+    blend_pairs,
+    expected_slopes,
+    fit_blend,
+)
+from icdbench.classifiers.recommended.boosting import Trees, fit_trees
+from icdbench.classifiers.recommended.first_stage import Evidence
+from icdbench.classifiers.recommended.held_out import Pairs
+from icdbench.classifiers.recommended.settings import Switches
+
+_PLAUSIBLE = logit(0.004)  # the blend's log odds from which the trees are asked too
+_FEWEST_OF_A_KIND = 200  # true pairs and wrong ones, for trees to be worth fitting
+_MOST_PAIRS = 300_000
+_TREE_SHARE = 0.7
+
+
+class Ranker(NamedTuple):
+    """A blend's `slopes`, and `trees` that refine its view of the plausible pairs."""
+
+    slopes: np.ndarray
+    trees: Trees
+
+    @classmethod
+    def fit(cls, pairs: Pairs, views: int, switches: Switches) -> "Ranker":
+        """From held-out `pairs`, which have the word scores of so many `views`."""
+        expected = expected_slopes(pairs.features.shape[1], views, switches.sharing)
+        if not switches.sharing:
+            return cls(expected, Trees.none())
+        with threadpool_limits(1, "blas"):  # or the sums would depend on the number of threads
+            slopes = fit_blend(pairs, expected)
+        blended = blend_pairs(pairs.features, slopes)
+        rows = np.flatnonzero(blended > _PLAUSIBLE)
+        rows = rows[:: len(rows) // _MOST_PAIRS + 1]
+        truth = pairs.truth[rows]
+        if not switches.trees or min(truth.sum(), (~truth).sum()) < _FEWEST_OF_A_KIND:
+            return cls(slopes, Trees.none())
+        X = _with_blend(pairs.features[rows], blended[rows])
+        return cls(slopes, fit_trees(X, truth, pairs.weight[rows]))
+
+    def of_pairs(self, features: np.ndarray) -> np.ndarray:
+        """The log odds of pairs with these `features`."""
+        log_odds = blend_pairs(features, self.slopes)
+        if len(self.trees.value):
+            plausible = log_odds > _PLAUSIBLE
+            log_odds[plausible] = self._refined(features[plausible], log_odds[plausible])
+        return log_odds
+
+    def of_block(self, evidence: Evidence) -> np.ndarray:
+        """The log odds of documents × labels."""
+        log_odds = blend_block(evidence, self.slopes)
+        if len(self.trees.value):
+            plausible = np.nonzero(log_odds > _PLAUSIBLE)
+            log_odds[plausible] = self._refined(evidence.features(*plausible), log_odds[plausible])
+        return log_odds
+
+    def _refined(self, features: np.ndarray, blended: np.ndarray) -> np.ndarray:
+        by_trees = self.trees.log_odds(_with_blend(features, blended))
+        return _TREE_SHARE * by_trees + (1 - _TREE_SHARE) * blended
+
+
+def _with_blend(features: np.ndarray, blended: np.ndarray) -> np.ndarray:
+    return np.column_stack([features, blended.astype(np.float32)])

@@ -1,0 +1,147 @@
+"""Both stages, fitted: scores notes, and says why."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from icdbench.classifiers.many_labels.panels import in_threads
+from icdbench.classifiers.recommended.blend import WORDINGS
+from icdbench.classifiers.recommended.first_stage import Documents, Evidence, FirstStage
+from icdbench.classifiers.recommended.locating import token_offsets, word_weights
+from icdbench.classifiers.recommended.ranker import Ranker
+from icdbench.classifiers.recommended.settings import Switches
+from icdbench.classifiers.recommended.word_scores import Vocabulary
+from icdbench.text.batches import Texts
+from icdbench.wordings.phrases import CueRules, Phrases, read_phrases
+from icdbench.wordings.reading import Reading
+
+# Among a pair's best matches, by kind: a marked one shows what a coder would point at.
+_PREFERENCE = np.array([1.0, 4.0, 0.5], np.float32)
+
+
+@dataclass(frozen=True, repr=False)
+class Scorer:
+    """Everything that scoring needs. `curves` are as `FirstStage.evidence` takes them."""
+
+    switches: Switches
+    rules_version: int
+    vocabulary: Vocabulary
+    stage: FirstStage
+    curves: np.ndarray
+    ranker: Ranker
+
+    @property
+    def n_labels(self) -> int:
+        """The columns of the scores."""
+        return len(self.stage.counts)
+
+    def probabilities(self, texts: Texts) -> np.ndarray:
+        """Texts × labels, as float32."""
+        documents, senses = self._prepared(self._read(texts))
+        rows = np.arange(len(documents.reading.lengths))
+        scores = np.empty((len(rows), self.n_labels), np.float32)
+
+        def score(part: slice) -> None:
+            evidence = self.stage.evidence(documents, rows[part], senses, self.curves)
+            expit(self.ranker.of_block(evidence).clip(-30, 15), out=scores[part])
+
+        in_threads(score, documents.reading.blocks(rows, self.n_labels))
+        return scores
+
+    def matched_spans(
+        self, texts: Sequence[str], rows: np.ndarray, labels: np.ndarray
+    ) -> np.ndarray:
+        """Pairs × 2: the characters of each pair's best match of a wording, or -1."""
+        documents, senses = self._prepared(self._read(texts))
+        reading, every = documents.reading, np.arange(len(texts))
+        spans = np.full((len(rows), 2), -1, np.int64)
+        for part in reading.blocks(every, self.n_labels):
+            evidence = self.stage.evidence(documents, every[part], senses, self.curves)
+            pairs = np.flatnonzero((rows >= part.start) & (rows < part.stop))
+            found = _best_spans(
+                texts[part], reading, part.start, evidence, rows[pairs] - part.start, labels[pairs]
+            )
+            spans[pairs] = np.array(list(found), np.int64).reshape(-1, 2)
+        return spans
+
+    def explain(self, text: str, label: int) -> dict[str, float]:
+        """What the best match of a wording, and each word, add to a label's log odds."""
+        phrases = self._read([text])
+        documents, senses = self._prepared(phrases)
+        first, asked = np.zeros(1, np.int64), np.array([label])
+        evidence = self.stage.evidence(documents, first, senses, self.curves)
+        # The pair as it is, without its wordings, and without its words as well.
+        features = evidence.features(first, asked).repeat(3, axis=0)
+        features[1:, :WORDINGS] = 0
+        views, column = len(self.curves), self.stage.columns[label]
+        per_term = np.zeros(len(phrases.corpus.terms))
+        if views and column >= 0:
+            blank = self.stage.evidence(
+                self._prepared(self._read([""]))[0], first, senses, self.curves
+            )
+            features[2, -views:] = blank.word_scores[:, 0, column]
+            per_term = self._term_effects(phrases, column)
+        whole, of_words, of_nothing = self.ranker.of_pairs(features)
+
+        # The words' margins are bent into log odds, so what is left over is shared out among them.
+        size = np.abs(per_term)
+        if size.sum():
+            per_term += (of_words - of_nothing - per_term.sum()) * size / size.sum()
+        weights = word_weights(text, phrases.corpus, per_term)
+        start, end = next(_best_spans([text], documents.reading, 0, evidence, first, asked))
+        if start >= 0:
+            weights[text[start:end]] = weights.get(text[start:end], 0.0) + float(whole - of_words)
+        return weights
+
+    def _term_effects(self, phrases: Phrases, column: int) -> np.ndarray:
+        """What each term adds to the log odds, to a first approximation."""
+        views = self.vocabulary.views(phrases, self.switches)
+        label, slopes = self.stage.fitted[column], self.ranker.slopes[-1 - len(views) : -1]
+        effects = np.zeros(len(phrases.corpus.terms))
+        for number, (view, weights) in enumerate(zip(views, self.stage.word_weights, strict=True)):
+            slope = max(slopes[number], 0.01) * self.curves[number, label, 1:].mean()
+            effects += slope * view.term_effects(weights.coefficients[[column]].toarray()[0])
+        return effects
+
+    def _read(self, texts: Texts) -> Phrases:
+        return read_phrases(texts, CueRules.of(self.rules_version, self.switches.cues))
+
+    def _prepared(self, phrases: Phrases) -> tuple[Documents, Any]:
+        documents = prepare(phrases, self.vocabulary, self.switches)
+        lexicon = self.stage.dictionary.lexicon
+        return documents, lexicon.senses(documents.reading.roots, self.switches.variants)
+
+
+def prepare(phrases: Phrases, vocabulary: Vocabulary, switches: Switches) -> Documents:
+    """Phrases in the forms that the first stage reads."""
+    matrices = [view.matrix() for view in vocabulary.views(phrases, switches)]
+    return Documents(Reading.of(phrases), matrices)
+
+
+def _best_spans(
+    texts: Sequence[str],
+    reading: Reading,
+    first_row: int,
+    evidence: Evidence,
+    rows: np.ndarray,
+    labels: np.ndarray,
+) -> Iterator[tuple[int, int]]:
+    """The characters of each pair's best match, in `texts`: the reading's from `first_row` on."""
+    pooled, tokens = evidence.pooled, reading.tokens
+    kinds = (pooled.merits * _PREFERENCE).argmax(axis=1)
+    offsets: dict[int, np.ndarray] = {}
+    for row, pair in zip(rows.tolist(), evidence.pooled_rows(rows, labels).tolist(), strict=True):
+        if pair < 0:
+            yield -1, -1
+            continue
+        start, stop = tokens.starts[first_row + row : first_row + row + 2]
+        if row not in offsets:
+            roots = [reading.roots[root] for root in tokens.root[start:stop].tolist()]
+            offsets[row] = token_offsets(texts[row], roots)
+        match = evidence.matches[pooled.best[pair, kinds[pair]]]
+        found = offsets[row][match["first"] - start : match["last"] - start + 1]
+        found = found[found[:, 0] >= 0]
+        yield (int(found[0, 0]), int(found[-1, 1])) if len(found) else (-1, -1)
