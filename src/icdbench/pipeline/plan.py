@@ -149,7 +149,7 @@ class Plan(FeaturePlan):
         self, model: Model, partition: Partition, outer: Partition
     ) -> dict[str, Any]:
         method, training = self.classifier(model), self._training(model, partition)
-        arguments = {
+        arguments: dict[str, Any] = {
             "recipe": method.recipe,
             "contract": self.contract(model),
             "seed": self.seed_of(method, partition.name),

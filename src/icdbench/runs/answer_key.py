@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from icdbench.evaluation.answer_key import AnswerKey
+from icdbench.evaluation.named_labels import named_labels
 from icdbench.evaluation.scores import CV, belongs
 from icdbench.suites.schema import Suite
-
-NAMED = "named_codes"  # a column of the documents
 
 
 @dataclass(frozen=True)
@@ -45,12 +44,6 @@ class ScoringRules:
                 missed[name] = np.flatnonzero((truth[training].sum(axis=0) == 0) & ~is_named)
         groups = documents["group_number"].to_numpy()
         return AnswerKey(truth, groups, labels, self.empty_column, self.only_present, missed)
-
-
-def named_labels(documents: pd.DataFrame, labels: list[str]) -> np.ndarray:
-    """Whether any of the `documents` names each label, under ``labels.with_named``."""
-    named = {label for listed in documents.get(NAMED, []) for label in listed.split(";")}
-    return np.array([label in named for label in labels])
 
 
 def _is_trained_on(split: pd.Series, scored: str, refit: bool) -> pd.Series:

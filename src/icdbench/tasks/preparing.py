@@ -9,9 +9,9 @@ from icdbench.codes.settings import LabelSettings
 from icdbench.codes.whole_codes import whole_names
 from icdbench.datasets.note_set import NoteSet
 from icdbench.errors import InputError
+from icdbench.evaluation.named_labels import NAMED, named_labels
 from icdbench.evaluation.settings import EvaluationSettings
 from icdbench.evaluation.splits import Partition
-from icdbench.runs.answer_key import NAMED, named_labels
 from icdbench.tasks.copies import join_groups_with_copies
 from icdbench.tasks.periods import given_splits
 from icdbench.tasks.splitting import LEFT_OUT, keep_copies_apart, partition, split_columns

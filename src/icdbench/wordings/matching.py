@@ -9,6 +9,7 @@ from icdbench.compiling import kernel
 from icdbench.wordings.lexicon import MOST_ROOTS, Lexicon
 
 NAMING_COVERAGE = 0.7  # from this on, a note names a code that training never showed
+WHOLE_COVERAGE = 0.97
 _LEAST_COVERAGE = 0.5
 _REACH = 10  # tokens; in a note without punctuation, distant words must not add up to a title
 _PER_GAP = 0.04  # the credit that a root loses for each token that stands between
@@ -25,6 +26,7 @@ MATCH = np.dtype(
         ("coverage_anywhere", np.float32),  # the same, with some credit for other sentences
         ("strength", np.float32),  # the weight that it has, less where some is missing
         ("rival", np.float32),  # the greatest strength of any match of the anchor
+        ("is_covered", np.bool_),  # whether a stronger whole match has the anchor
     ]
 )
 
@@ -71,7 +73,7 @@ def _match(
         following = np.empty(len(root), np.int32)
         for i in range(len(root) - 1, -1, -1):
             following[i], ahead[root[i]] = ahead[root[i]], i
-        claims = np.zeros(stop - start, np.float32)
+        claims = np.zeros((stop - start, 2), np.float32)  # by any match, and by a whole one
         first_match = found
 
         for i in range(len(root)):
@@ -117,10 +119,14 @@ def _match(
                 match.first = match.last = here
                 for u in range(n_used):
                     match.first, match.last = min(match.first, used[u]), max(match.last, used[u])
-                    claims[used[u] - start] = max(claims[used[u] - start], match.strength)
+                    for whole in range(1 + (match.coverage > WHOLE_COVERAGE)):
+                        claim = claims[used[u] - start, whole]
+                        claims[used[u] - start, whole] = max(claim, match.strength)
 
         for k in range(first_match, found):
-            matches[k].rival = max(claims[matches[k].anchor - start], matches[k].strength)
+            match, place = matches[k], matches[k].anchor - start
+            match.rival = max(claims[place, 0], match.strength)
+            match.is_covered = match.strength < WHOLE_COVERAGE * claims[place, 1]
         for i in range(len(root)):
             behind[root[i]] = -1
     return matches[:found]

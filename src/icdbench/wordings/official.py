@@ -54,7 +54,7 @@ def official_wordings(labels: Sequence[str]) -> list[Official]:
 @cache
 def wordings_of(code: Code) -> tuple[Roots, ...]:
     """The sorted roots of each name of a `code`."""
-    found = {}
+    found: dict[Roots, None] = {}
     for name in _names(code):
         for variant in _variants(_INESSENTIAL.sub(" ", name.lower())):
             roots = roots_of(variant)

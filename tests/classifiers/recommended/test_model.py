@@ -159,7 +159,7 @@ def test_pitfall_label_absent_from_a_fold():
 
 def test_empty_texts_get_the_base_rate():
     model = Recommended(["I50"]).fit(["", None, "the", " "] * 10, np.arange(40)[:, None] < 10)
-    assert model.predict_proba(["", "heart failure"]) == pytest.approx(0.25, abs=0.05)
+    assert model.predict_proba(["", "sprained ankle"]) == pytest.approx(0.25, abs=0.05)
     assert model.predict_proba([]).shape == (0, 1)
     assert model.explain("", 0) == []
 

@@ -3,55 +3,43 @@ import pytest
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score
 
-from icdbench.classifiers.recommended import blend, ridge
+from icdbench.classifiers.recommended import blend, boosting, decisions
+from icdbench.classifiers.recommended.held_out import Pairs
 from icdbench.classifiers.recommended.mentions import find_mentions
-from icdbench.wordings.phrases import (
-    AFFIRMED,
-    FAMILY,
-    NEGATED,
-    RULES_VERSION,
-    CueRules,
-    read_phrases,
-)
-from icdbench.classifiers.recommended.titles import title_index
+from icdbench.wordings.phrases import RULES_VERSION, CueRules, read_phrases
 
 
-@pytest.mark.parametrize("naive_bayes", [False, True])
-def test_ridge_is_scikit_learns_on_scaled_features(monkeypatch, naive_bayes):
-    monkeypatch.setattr(ridge, "_TOLERANCE", 1e-5)
+def pairs_of(features, truth, weight):
+    nothing = np.zeros(len(truth), int)
+    return Pairs(nothing, nothing, features, truth, weight)
+
+
+def test_the_blend_reaches_the_optimum_that_scipy_finds():
     rng = np.random.default_rng(0)
-    X, Y = rng.random((80, 30)) < 0.2, rng.random((80, 40)) < 0.3
-    present, features = sparse.csr_matrix(X, dtype=np.float32), sparse.eye(30, dtype=np.float32)
-    prior = sparse.csc_matrix((30, 40), dtype=np.float32) if naive_bayes else None
-    weights, intercepts = ridge.fit_ridge(present, features.tocsr(), Y, prior)
-    for label, y in enumerate(Y.T):
-        rate = y.mean()
-        odds = (X[y].sum(axis=0) + 4 * rate) / (X[~y].sum(axis=0) + 4 * (1 - rate))
-        scaled = X * (np.log(odds * (1 - rate) / rate) if naive_bayes else 1.0)
-        alpha = 1.5 * (scaled**2).sum(axis=1).mean()
-        expected = Ridge(alpha).fit(scaled, (y - rate) / y.std()).predict(scaled)
-        np.testing.assert_allclose(X @ weights[:, label] + intercepts[label], expected, atol=1e-3)
+    X = rng.normal(size=(300, 3)).astype(np.float32)
+    y, weight = rng.random(300) < expit(X @ [0.0, 2, -1]), rng.integers(1, 4, 300)
+    expected = np.array([0, 1, 0.5, 0])
+    penalty = np.append(5 * (X.var(axis=0) + 0.1), 0.1)
+
+    def loss(slopes):
+        p = expit(X @ slopes[:3] + slopes[3])
+        return -weight @ np.log(np.where(y, p, 1 - p)) + penalty @ (slopes - expected) ** 2 / 2
+
+    found = blend.fit_blend(pairs_of(X, y, weight), expected)
+    np.testing.assert_allclose(found, minimize(loss, np.zeros(4)).x, atol=2e-3)
 
 
-def test_newton_reaches_the_optimum_that_scipy_finds():
+def test_trees_as_arrays_give_scikit_learns_log_odds():
     rng = np.random.default_rng(0)
-    design = rng.normal(size=(4, 100, 3))
-    y = rng.random((4, 100)) < expit(design @ [0.0, 2, -1])
-    prior, penalty = np.array([0, 1, 0.5]), np.array([0.1, 10, 10])
-
-    def loss(flat):
-        shared, own = flat[:3], flat[3:].reshape(4, 3)
-        p = expit(np.einsum("ldk,lk->ld", design, shared + own))
-        penalties = (penalty * own**2).sum() + ((shared - prior) ** 2).sum()
-        return -np.log(np.where(y, p, 1 - p)).sum() + penalties / 2
-
-    best = minimize(loss, np.zeros(15)).x
-    expected = best[:3] + best[3:].reshape(4, 3)
-    np.testing.assert_allclose(blend._newton(design, y, prior, penalty), expected, atol=1e-3)
+    X = np.column_stack([rng.normal(size=(1500, 4)), rng.integers(3, size=1500)]).astype("f4")
+    y = rng.random(1500) < expit(X[:, 0] * X[:, 4] - X[:, 1] ** 2)
+    fitted = HistGradientBoostingClassifier(**boosting.SETTINGS | {"max_iter": 20}).fit(X, y)
+    found = boosting.Trees.of(fitted).log_odds(X)
+    np.testing.assert_allclose(found, fitted.decision_function(X), atol=1e-9)
 
 
 def test_threshold_is_as_good_as_a_search_with_the_answers():
@@ -59,7 +47,30 @@ def test_threshold_is_as_good_as_a_search_with_the_answers():
     p = rng.beta(0.3, 3, 20_000)
     y = rng.random(len(p)) < p
     searched = max(f1_score(y, p >= threshold) for threshold in np.arange(0.05, 0.6, 0.02))
-    assert f1_score(y, p >= blend.f1_thresholds(p[:, None])) > searched - 0.005
+    pairs = pairs_of(None, y, np.ones(len(p)))
+    threshold = decisions.f1_thresholds(pairs, p, np.array([y.sum()]), per_label=False)
+    assert f1_score(y, p >= threshold) > searched - 0.005
+
+
+CODES = ["E11.9", "E11.622", "C64.9", "C64.1", "F17.210", "Z87.891", "N18.9", "N28.9"]
+
+
+def coherent(scores, training):
+    scores = np.array([scores])
+    conflicts = decisions.standing_conflicts(CODES, sparse.csr_array(np.array(training, bool)))
+    kept = decisions.without_conflicts(scores > 0.5, scores, conflicts)[0]
+    return [code for code, is_kept in zip(CODES, kept, strict=True) if is_kept]
+
+
+def test_of_two_codes_that_do_not_go_together_one_is_predicted():
+    scores = [0.6, 0.9, 0.7, 0.8, 0.6, 0.9, 0.9, 0]
+    assert coherent(scores, np.eye(8)) == ["E11.622", "C64.1", "Z87.891", "N18.9"]
+
+
+@pytest.mark.parametrize(("times", "expected"), [(1, ["N18.9"]), (9, ["N18.9", "N28.9"])])
+def test_only_a_one_sided_excludes1_note_yields_to_coders_who_often_break_it(times, expected):
+    training = [*np.eye(8), *[[0, 0, 0, 0, 1, 1, 1, 1]] * times]
+    assert coherent([0, 0, 0, 0, 0.6, 0.9, 0.9, 0.6], training) == ["Z87.891", *expected]
 
 
 def test_pairs_are_scikit_learns_bigrams_within_a_phrase():
@@ -71,29 +82,3 @@ def test_pairs_are_scikit_learns_bigrams_within_a_phrase():
         pairs = mentions.terms[:, row.indices[row.indices >= len(terms)]].T
         expected = {pair for part in text.replace(".", ",").split(",") for pair in bigrams(part)}
         assert {f"{terms[first]} {terms[last]}" for first, last in pairs} == expected
-
-
-def matches(*texts):
-    return title_index(("I50",)).best_matches(
-        read_phrases(texts, CueRules.of(RULES_VERSION, cues=True)), 1
-    )[..., 0]
-
-
-def test_a_title_matches_under_the_status_of_its_phrase():
-    found = matches("Heart failure.", "No heart failure.", "Her father had heart failure.")
-    assert found.argmax(axis=1).tolist() == [AFFIRMED, NEGATED, FAMILY]
-    assert np.count_nonzero(found) == 3
-    assert len(set(found.max(axis=1))) == 1
-
-
-def test_words_of_a_title_add_up_only_when_they_are_near():
-    together, reordered, late, repeated, other_phrase, distant = matches(
-        "heart failure",
-        "failure of the heart",
-        "word " * 11 + "heart failure",
-        "heart heart heart",
-        "heart, failure",
-        "heart " + "word " * 30 + "failure",
-    )[:, AFFIRMED]
-    assert together == pytest.approx(reordered) == pytest.approx(late)
-    assert 0 < repeated <= other_phrase == distant < together < 1

@@ -11,9 +11,7 @@ from icdbench.codes.hierarchy import excluded_pairs, specific_pairs
 
 _LOWEST_THRESHOLD = 0.05  # or F1 would have a label with no signal predicted for everyone
 _FEWEST_CASES = 10  # for a label to have a threshold of its own
-# A rule is waived for a label that the training data records against it this often.
-_FEWEST_EXCEPTIONS = 3
-_SHARE_OF_EXCEPTIONS = 0.25
+_FEWEST_EXCEPTIONS = 5  # before coders are taken not to follow one-sided Excludes1 notes
 
 
 def f1_thresholds(
@@ -46,16 +44,19 @@ def _threshold(probabilities: np.ndarray, weight: np.ndarray) -> float:
 def standing_conflicts(labels: Sequence[str], Y: Any) -> np.ndarray:
     """Pairs × 2 labels that are not to be predicted together.
 
-    The hierarchy always holds. An Excludes1 note is waived where the training labels `Y` often
-    break it: CMS allows that for conditions that are unrelated, and the coders know best.
+    The hierarchy always holds, and so do Excludes1 notes by which two codes exclude each other.
+    The one-sided notes hold unless the training labels `Y` break them at least half as often as
+    chance would. CMS allows that for conditions that are unrelated, and the coders know best.
     """
-    excluded = excluded_pairs(labels)
-    shape = (len(labels), len(labels))
-    excludes = sparse.csr_array((np.ones(len(excluded), np.int32), tuple(excluded.T)), shape)
-    broken = ((Y.astype(np.int32) @ excludes.T > 0) * Y).sum(axis=0)
-    exceptions = np.maximum(_SHARE_OF_EXCEPTIONS * Y.sum(axis=0), _FEWEST_EXCEPTIONS)
-    kept = excluded[(broken < exceptions)[excluded[:, 0]]]
-    return np.unique(np.sort(np.vstack([specific_pairs(labels), kept]), axis=1), axis=0)
+    excluded, n_labels = excluded_pairs(labels), len(labels)
+    is_mutual = np.isin(excluded @ [n_labels, 1], excluded @ [1, n_labels])
+    first, second = excluded[~is_mutual].T
+    excludes = sparse.csr_array((np.ones(len(first), np.int32), (first, second)), (n_labels,) * 2)
+    broken = ((Y.astype(np.int32) @ excludes) * Y).sum()
+    counts = Y.sum(axis=0)
+    if broken >= max(counts[first] @ counts[second] / Y.shape[0] / 2, _FEWEST_EXCEPTIONS):
+        excluded = excluded[is_mutual]
+    return np.unique(np.sort(np.vstack([specific_pairs(labels), excluded]), axis=1), axis=0)
 
 
 def without_conflicts(

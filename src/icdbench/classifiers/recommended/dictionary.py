@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from icdbench.classifiers.recommended.inferring import infer_spans
 from icdbench.classifiers.recommended.settings import Switches
 from icdbench.compiling import kernel
 from icdbench.wordings.lexicon import Lexicon
-from icdbench.wordings.matching import find_matches
+from icdbench.wordings.matching import WHOLE_COVERAGE, find_matches
 from icdbench.wordings.official import Roots
 from icdbench.wordings.phrases import AFFIRMED, HISTORY
 from icdbench.wordings.reading import Reading
@@ -80,7 +80,7 @@ def learn_dictionary(
         (label, roots, MARKED) for row, label, roots in groundwork.marked if row in training
     )
     if switches.inferred:
-        spans = infer_spans(reading.tokens, rows, Y.tocsc(), groundwork.titled)
+        spans = infer_spans(reading, rows, Y.tocsc(), groundwork.titled)
         for label, first, length in spans.tolist():
             run = reading.tokens.root[first : first + length].tolist()
             counts[label, tuple(sorted({reading.roots[root] for root in run})), INFERRED] += 1
@@ -102,16 +102,14 @@ def learn_dictionary(
 
     parts, threads = reading.blocks(rows, Y.shape[1]), effective_n_jobs(None)
     shares = [parts[first::threads] for first in range(threads)]
-    return Dictionary(
-        lexicon, sources, np.sum(in_threads(tally_every, shares), axis=0, dtype=np.int32)
-    )
+    return Dictionary(lexicon, sources, reduce(np.add, in_threads(tally_every, shares)))
 
 
 @kernel(inline="always")
 def tier_of(match: Any) -> int:
     """0 for a whole match that no longer one covers, 1 if one does, 2 if near, 3 if partial."""
-    if match.coverage > 0.97:
-        return 0 if match.strength >= 0.97 * match.rival else 1
+    if match.coverage > WHOLE_COVERAGE:
+        return 1 if match.is_covered else 0
     return 2 if match.coverage > 0.72 else 3
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from icdbench.compiling import kernel
-from icdbench.wordings.matching import Tokens
+from icdbench.wordings.phrases import FAMILY, NEGATED
+from icdbench.wordings.reading import Reading
 
 _LONGEST = 3
 _ALL_CASES = 300_000  # bounds the work: with many labels, each is judged by some of its cases
@@ -20,36 +21,35 @@ _LEAST_LIFT = 2.0
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-def infer_spans(tokens: Tokens, rows: np.ndarray, Y: Any, titled: Any) -> np.ndarray:
+def infer_spans(reading: Reading, rows: np.ndarray, Y: Any, titled: Any) -> np.ndarray:
     """Rows of label, first token and number of tokens.
 
     Parameters
     ----------
-    tokens : Tokens
+    reading : Reading
     rows : ndarray of int
         The documents to learn from.
     Y : CSC array of shape (rows, labels)
     titled : CSR array of shape (labels, roots)
         How much of one of the label's titles each root is, from 0 to 1.
     """
-    runs = _LONGEST * int(np.diff(tokens.starts)[rows].sum())
+    runs = _LONGEST * int(reading.lengths[rows].sum())
     bits = int(np.clip(np.log2(runs + 1) + 2, 8, 25))
     most_cases = max(_ALL_CASES // Y.shape[1], _FEWEST_CASES)
+    tokens = (*reading.tokens, (reading.status == NEGATED) | (reading.status == FAMILY))
     cases = (Y.indptr.astype(np.int64), rows[Y.indices].astype(np.int64))
     titles = (titled.indptr.astype(np.int64), titled.indices.astype(np.int64), titled.data)
-    return _infer(
-        tuple(tokens), rows.astype(np.int64), cases, titles, titled.shape[1], bits, most_cases
-    )
+    return _infer(tokens, rows.astype(np.int64), cases, titles, titled.shape[1], bits, most_cases)
 
 
 @kernel(nogil=True)
 def _runs(tokens: tuple, document: int, bits: int) -> np.ndarray:
     """Tokens × lengths: the slot of the run that starts there, or 0 if it leaves the sentence."""
-    starts, root, sentence = tokens
+    starts, root, sentence, is_denied = tokens
     start, stop = starts[document], starts[document + 1]
     slots = np.zeros((stop - start, _LONGEST), np.int32)
     for first in range(start, stop):
-        key = np.uint64(0)
+        key = np.uint64(is_denied[first]) << np.uint64(28)  # a denied run counts as another
         for last in range(first, min(first + _LONGEST, stop)):
             if sentence[last] != sentence[first]:
                 break
@@ -69,7 +69,7 @@ def _infer(
     bits: int,
     most_cases: int,
 ) -> np.ndarray:
-    starts, root, _ = tokens
+    starts, root, _, _ = tokens
     case_starts, case_rows = cases
     title_starts, title_roots, title_shares = titles
     # For each slot: its documents, those among the label's cases, and the last visit to count.

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from icdbench.classifiers.recommended import decisions, held_out
+from icdbench.classifiers.recommended.blend import blend_pairs
 from icdbench.classifiers.recommended.first_stage import FirstStage
 from icdbench.classifiers.recommended.forecast import forecast
 from icdbench.classifiers.recommended.format_1.blend import FirstBlend
@@ -82,7 +83,7 @@ class Recommended(ClassifierMixin, BaseEstimator):
     conflicts_ : ndarray of shape (n_pairs, 2)
         The labels that it never gives together.
     held_out_proba_ : ndarray or CSR array of shape (n_texts, n_labels)
-        The training texts' probabilities from the inner folds, on which the ranker was fitted.
+        The training texts' probabilities from the inner folds, before the ranker's trees.
         Folds stop once they have held out about 8,000 texts, and any others are NaN. Most pairs
         for which nothing speaks are 0. Above 16 million pairs it is sparse, with 0 for NaN.
     """
@@ -187,7 +188,8 @@ class Recommended(ClassifierMixin, BaseEstimator):
             switches, RULES_VERSION, vocabulary, stage, curves, ranker
         )
 
-        probabilities = expit(ranker.of_pairs(pairs.features))
+        # Without the trees, which have learned these pairs by heart.
+        probabilities = expit(blend_pairs(pairs.features, ranker.slopes))
         self.held_out_proba_ = _as_matrix(pairs, probabilities, truth.shape, scored)
         self.thresholds_ = np.full(len(labels), 0.5)
         if self.thresholds:

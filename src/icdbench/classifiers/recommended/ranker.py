@@ -20,14 +20,18 @@ from icdbench.classifiers.recommended.settings import Switches
 _PLAUSIBLE = logit(0.004)  # the blend's log odds from which the trees are asked too
 _FEWEST_OF_A_KIND = 200  # true pairs and wrong ones, for trees to be worth fitting
 _MOST_PAIRS = 300_000
-_TREE_SHARE = 0.7
+_EVEN_SHARE = 1500  # with this many true pairs, the trees count as much as the blend
 
 
 class Ranker(NamedTuple):
-    """A blend's `slopes`, and `trees` that refine its view of the plausible pairs."""
+    """A blend's `slopes`, and `trees` that refine its view of the plausible pairs.
+
+    The trees have a `tree_share` of the log odds, which grows with what they could learn from.
+    """
 
     slopes: np.ndarray
     trees: Trees
+    tree_share: float = 0.0
 
     @classmethod
     def fit(cls, pairs: Pairs, views: int, switches: Switches) -> "Ranker":
@@ -44,7 +48,11 @@ class Ranker(NamedTuple):
         if not switches.trees or min(truth.sum(), (~truth).sum()) < _FEWEST_OF_A_KIND:
             return cls(slopes, Trees.none())
         X = _with_blend(pairs.features[rows], blended[rows])
-        return cls(slopes, fit_trees(X, truth, pairs.weight[rows]))
+        return cls(
+            slopes,
+            fit_trees(X, truth, pairs.weight[rows]),
+            float(truth.sum() / (truth.sum() + _EVEN_SHARE)),
+        )
 
     def of_pairs(self, features: np.ndarray) -> np.ndarray:
         """The log odds of pairs with these `features`."""
@@ -64,7 +72,7 @@ class Ranker(NamedTuple):
 
     def _refined(self, features: np.ndarray, blended: np.ndarray) -> np.ndarray:
         by_trees = self.trees.log_odds(_with_blend(features, blended))
-        return _TREE_SHARE * by_trees + (1 - _TREE_SHARE) * blended
+        return self.tree_share * by_trees + (1 - self.tree_share) * blended
 
 
 def _with_blend(features: np.ndarray, blended: np.ndarray) -> np.ndarray:

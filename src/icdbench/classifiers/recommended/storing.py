@@ -27,6 +27,7 @@ def state_of(scorer: Scorer) -> dict[str, Any]:
         "rules_version_": scorer.rules_version,
         "curves": scorer.curves,
         "slopes": scorer.ranker.slopes,
+        "tree_share": scorer.ranker.tree_share,
         "counts": stage.counts,
         "n_documents": stage.n_documents,
         "label_features": stage.label_features,
@@ -59,7 +60,7 @@ def scorer_of(state: dict[str, Any], switches: Switches) -> Scorer:
     stage = FirstStage(
         dictionary, word_weights, state["counts"], state["n_documents"], state["label_features"]
     )
-    ranker = Ranker(state["slopes"], Trees(*parts("trees", Trees._fields)))
+    ranker = Ranker(state["slopes"], Trees(*parts("trees", Trees._fields)), state["tree_share"])
     vocabulary = Vocabulary(*parts("vocabulary", Vocabulary._fields))
     scorer = Scorer(switches, state["rules_version_"], vocabulary, stage, state["curves"], ranker)
     if not _is_sound(scorer):
