@@ -35,9 +35,14 @@ def compare(
     metric: Annotated[str | None, Option(help="By default, the suite's.", metavar="NAME")] = None,
     label: Annotated[str, Option(help="For a per-label metric.", metavar="NAME")] = "all",
     split: Annotated[str | None, Option(help="Such as test or transfer.", metavar="NAME")] = None,
+    planned: Annotated[
+        list[str] | None,
+        Option(help="Each pair that you chose before the run. Repeatable.", metavar="A,B"),
+    ] = None,
 ) -> None:
     """Test whether two models differ."""
-    found = icdbench.compare(a, b, run, metric=metric, label=label, split=split)
+    pairs = [[name.strip() for name in pair.split(",")] for pair in planned] if planned else None
+    found = icdbench.compare(a, b, run, metric=metric, label=label, split=split, planned=pairs)
     rows = [
         (f"A: {found.title_a}", f"{found.value_a:.4f}"),
         (f"B: {found.title_b}", f"{found.value_b:.4f}"),

@@ -76,7 +76,7 @@ def curve_figure(
         "Headings give the prevalence, then each model's AUROC or AUPRC in the legend's order.",
         "Pale lines show chance.",
         "Curves are means over the folds that hold both classes." if split == CV else "",
-        "The areas are of the folds' pooled scores."
+        "AUPRC is of the folds' pooled scores, and AUROC of the pairs within folds."
         if split == CV and is_pooled(run, "auroc")
         else "",
         "A dash marks a model with no result."
