@@ -1,11 +1,12 @@
 // An encounter's notes and recorded codes: unpacking them, and marking the evidence.
 
-const pageIsRead = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 let unpacked = { block: undefined, records: undefined };
 
 async function unpack(block) {
   // The parser may be in the middle of a block until the next one begins.
-  if (!byId(`block-${block + 1}`)) await pageIsRead;
+  while (document.readyState === "loading" && !byId(`block-${block + 1}`)) {
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
   const packed = atob(byId(`block-${block}`).textContent);
   const bytes = new Uint8Array(packed.length);
   for (let at = 0; at < packed.length; at++) bytes[at] = packed.charCodeAt(at);
