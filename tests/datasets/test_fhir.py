@@ -223,14 +223,17 @@ def test_files_of_any_name_packed_or_mixed(tmp_path):
     [
         (document("2", {"contentType": "text/plain", "data": "Mr X!"}), "row 2: .* not base64"),
         (document("2", attachment("x", "text/plain; charset=none")), "row 2: .*charset is unknown"),
+        (document("2", resourceType="documentreference"), "row 2: not a FHIR resource"),
         (document("2", subject="Mr X"), "row 2: an element of this DocumentReference"),
         (document("2", meta={"lastUpdated": 5}), "row 2: an element of this DocumentReference"),
         (document("2", date="Mr X, last week"), "row 2, column 'date'"),
     ],
 )
 def test_a_bad_resource_is_named_and_not_quoted(export, bad, message):
+    folder = export()
+    write_resources(folder / "1.DocumentReference.ndjson", [document("1"), bad])
     with pytest.raises(InputError, match=message) as error:
-        load(export(document("1"), bad))
+        load(folder)
     assert "Mr X" not in str(error.value)
 
 

@@ -57,11 +57,20 @@ def test_codes_are_gathered_from_the_tables_that_their_concepts_sent_them_to(omo
     assert codes_of(load(folder, codes="both")) == {"10": diagnoses | {"9604", "99213", "0DTJ4ZZ"}}
 
 
+def test_a_vocabulary_whose_quotes_are_text(omop):
+    folder = omop(condition=[("", 2)])
+    lines = ["concept_id,concept_name,vocabulary_id,concept_code", '1,"Open,SNOMED,11']
+    lines += ["2,Hypertension,ICD10CM,I10", '3,Needle 5",SNOMED,33']
+    (folder / "concept.csv").write_text("\n".join(lines).replace(",", "\t"))
+    assert codes_of(load(folder)) == {"10": {"I10"}}
+
+
 def test_a_sites_own_numbers_are_not_taken_for_icd9(omop):
+    z_code = [("Z79.4", 0)]
     with pytest.raises(InputError, match=r"no ICD diagnoses.*needs the table concept"):
-        load(omop(None, condition=[("4280", 0), ("19288", 0), ("77713", 0)]))
+        load(omop(None, condition=[("4280", 0), ("19288", 0), ("77713", 0)], observation=z_code))
     real = omop(None, condition=[("4280", 0), ("25000", 0), ("V5861", 0)])
-    assert codes_of(load(real)) == {"10": {"4280", "25000", "V5861"}}
+    assert codes_of(load(real)) == {"10": {"4280", "25000", "V5861", "Z794"}}
 
 
 def test_a_condition_counts_only_for_its_own_visit_and_not_if_ruled_out(omop):

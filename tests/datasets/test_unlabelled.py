@@ -120,6 +120,12 @@ def test_a_note_keeps_its_type_and_its_local_date(write, header):
     assert notes["date"].tolist() == ["2024-09-30 23:30", "2024-10-01", ""]
 
 
+@pytest.mark.parametrize(("number", "date"), [("45352.5", "2024-03-01 12:00"), ("23400", "")])
+def test_only_a_spreadsheets_numbers_are_dates(write, number, date):
+    notes = read_notes(write("time,text", f"{number},x", ",y"), DataSettings(), CohortSettings())
+    assert notes.notes["date"].tolist() == [date, ""]
+
+
 def test_a_column_with_no_text_at_all(write):
     with pytest.raises(InputError, match="Every note in the column 'text'"):
         read(write("text,body", ",x", ",y"))

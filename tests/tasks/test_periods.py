@@ -74,7 +74,7 @@ def test_a_copy_of_a_later_note_is_not_trained_on(split):
     [
         ({"test_from": "2025-01-01"}, "from January 2024 to October 2024"),
         ({"header": HEADER.replace("time", "seen")}, r"data\.columns\.time"),
-        ({"rows": [(p, e, 45000, t, c) for p, e, _, t, c in ROWS]}, "not as numbers"),
+        ({"rows": [(p, e, 120, t, c) for p, e, _, t, c in ROWS]}, "not as numbers"),
         ({"rows": [(*row, "train") for row in ROWS], "header": f"{HEADER} split"}, "own splits"),
         ({"rows": ROWS[6:8]}, "evaluation.returning=both"),
     ],

@@ -11,6 +11,7 @@ from icdbench.commands.arguments import Options, Places
 from icdbench.commands.resolving import resolve_suite
 from icdbench.datasets.columns import header_key
 from icdbench.datasets.guessing import Guess, guess_columns
+from icdbench.datasets.headers import is_of_procedures
 from icdbench.datasets.layouts import Layout, detect
 from icdbench.datasets.own_names import UNNAMED
 from icdbench.datasets.settings import DataSettings
@@ -50,6 +51,8 @@ def write_guesses(suite: str, data: str, options: Options) -> Path | None:
         guesses, unused = guess_columns(_tables(layout, resolved.data), resolved.data.encoding)
     except InputError:
         return None
+    if "codes" in guesses and resolved.cohort.codes != "diagnoses":  # a list leaves out the rest
+        guesses["codes"].headers.extend(filter(is_of_procedures, unused))
     used = [header for guess in guesses.values() for header in guess.headers]
     given = _given_columns(resolved.data, used + unused)
     if all(guess.headers == [name] for name, guess in guesses.items() if name not in given):
@@ -58,7 +61,7 @@ def write_guesses(suite: str, data: str, options: Options) -> Path | None:
     base = suite if suite in BUILT_IN else Path(relpath(suite)).as_posix()
     guesses |= given
     chosen = {header for guess in guesses.values() for header in guess.headers}
-    unused = [header for header in used + unused if header not in chosen]
+    unused = [header for header in dict.fromkeys(used + unused) if header not in chosen]
     text = _suite_text(base, resolved.data, guesses, unused)
     stem = re.sub(r"-columns(-\d+)?$", "", resolved.name)
     names = numbered(Path(f"{stem}-columns.toml"))  # a file that differs may have been edited

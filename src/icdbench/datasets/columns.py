@@ -55,6 +55,9 @@ class Columns:
         cells.
     is_users
         Whether this is a user's table of notes, which may have rows of totals and units.
+    tabs_are_unquoted
+        Whether a quote is always text, if tabs part the cells and the header has none. It is then
+        read as an apostrophe.
     headers
         Filled by reading: the header that the file has for each column found.
     all_headers
@@ -71,6 +74,7 @@ class Columns:
     is_candidate: HeaderTest | None = None
     keep_blank: bool = False
     is_users: bool = False
+    tabs_are_unquoted: bool = False
     headers: dict[str, str] = field(default_factory=dict)
     all_headers: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)

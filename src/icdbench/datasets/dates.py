@@ -15,6 +15,7 @@ from icdbench.datasets.tables import Sheet
 TIME = "datetime64[us]"  # nanoseconds cannot span MIMIC's shifted birth dates
 DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:[T, :]+(?P<clock>\d{1,2}:\d\d.*))?$"
 ZONE = r"((?::\d\d|\d{10})(?:[.,]\d+)?(?: ?[AaPp][Mm])?) ?(?:Z|[+-]\d\d(?::?\d\d)?)$"
+SERIALS = (36_526, 51_136)  # 2000 to 2039. Nobody is so many days old, and other epochs lie outside
 ORDERS = ("dmy", "mdy", "ymd")
 # HL7's 20240131143000, of which the end may be left off.
 COMPACT = r"(?:1[89]|2[0-2])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d\d){0,3}"
@@ -37,7 +38,7 @@ def times(sheet: Sheet, name: str, date_order: str = "auto") -> pd.Series:
 def local_times(sheet: Sheet, name: str, date_order: str, in_utc: pd.Series) -> pd.Series:
     """A column of times by the calendar and clock that they were written in.
 
-    Numbers such as day counts only give an order, and are NaT.
+    Numbers only give an order, and are NaT, unless they are a spreadsheet's `SERIALS`.
 
     Parameters
     ----------
@@ -48,7 +49,10 @@ def local_times(sheet: Sheet, name: str, date_order: str, in_utc: pd.Series) -> 
     """
     cells = without_missing(sheet[name])
     if _are_counts(cells[cells != ""]):
-        return pd.Series(pd.NaT, index=cells.index, dtype=TIME)
+        days = cells.where(cells != "").str.replace(",", ".").astype(float)
+        if not days.dropna().between(*SERIALS).all():
+            return pd.Series(pd.NaT, index=cells.index, dtype=TIME)
+        return pd.to_datetime(days, unit="D", origin="1899-12-30").dt.round("s").astype(TIME)
     local = substitute(cells, ZONE, r"\1")
     return in_utc if local.equals(cells) else _parse(sheet, name, local, date_order)
 

@@ -19,6 +19,7 @@ from icdbench.datasets.table_columns import REVISIONS
 from icdbench.datasets.tables import Sheet
 from icdbench.errors import InputError
 
+_NOT_A_LINE = "not a line's number. Number each note's lines 1, 2, 3 and so on."
 JOINTS = {"none": "", "space": " ", "newline": "\n"}
 # A sixth of prose is white space. So of cuts at a fixed width, five in six leave a full line even
 # when trimmed, and about 30% are beside white space.
@@ -65,13 +66,15 @@ def join_lines(table: NoteTable, data: DataSettings, *, is_split: bool = False) 
         return unchanged
 
     _refuse_shared_ids(sheet, note)
-    line = _numbers(sheet, "line", r"\d{1,9}(?:[.,]0*)?", "not a line's number. Write 1, 2, 3...")
-    line = np.where(np.isnan(line), 1, line)
+    line = _numbers(sheet, "line", r"\d{1,9}(?:[.,]0*)?", _NOT_A_LINE)
+    is_one_of_several = (np.bincount(note)[note] > 1) & texts.has_words(text, 1)
+    sheet.refuse(np.isnan(line) & is_one_of_several, "line", _NOT_A_LINE)
+    line = np.where(np.isnan(line), 1, line)  # a note with no text has no lines
     is_current = _of_last_revision(sheet, note)
     kept = _distinct_lines(sheet, text, note, line, np.flatnonzero(is_current))
     starts = np.diff(note[kept], prepend=-1) != 0
-    if _numbers_something_else(text, note, kept, starts):
-        return unchanged
+    if not starts.all() and _one_text_each(text, note):
+        return unchanged  # a join with Clarity's diagnoses gives their LINE, beside whole notes
     gaps = _check_gaps(sheet, line, kept, starts, data)
 
     joint, joined_by = _joints(text, kept, starts, data.line_joint)
@@ -95,13 +98,6 @@ def join_lines(table: NoteTable, data: DataSettings, *, is_split: bool = False) 
 def _one_text_each(text: list[pa.Array], note: NDArray) -> bool:
     rows = np.arange(len(note))
     return int((texts.originals(text, rows, note) == rows).sum()) == note.max() + 1
-
-
-def _numbers_something_else(
-    text: list[pa.Array], note: NDArray, kept: NDArray, starts: NDArray
-) -> bool:
-    """A join with Clarity's diagnoses gives their LINE, and repeats the whole note beside each."""
-    return not starts.all() and _one_text_each(text, note)
 
 
 def _refuse_shared_ids(sheet: Sheet, note: NDArray) -> None:

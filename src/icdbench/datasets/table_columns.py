@@ -16,7 +16,7 @@ REVISIONS: dict[str, tuple[str, ...]] = {
     "revision": ("CONTACT_DATE_REAL", "CONTACT_NUM"),
     "revision_id": ("NOTE_CSN_ID",),
 }
-FILE_HEADERS = ("file", "filename", "document_id", "doc_id", "document", "path", "id", "name")
+FILE_HEADERS = ("file", "filename", "path", "note_id", "document_id", "doc_id", "document", "id")
 
 
 def of_coded_notes(data: DataSettings) -> Columns:
@@ -42,14 +42,14 @@ def of_diagnoses(data: DataSettings) -> Columns:
     return columns
 
 
-def of_file_list(data: DataSettings, labelled: bool) -> Columns:
-    """The columns of a list of text files under the settings `data`, with codes if `labelled`."""
-    names = [*KEYS, "time", *DESCRIPTIVE, "icd_version"] if labelled else [*KEYS, "time"]
-    columns = _columns(names, ["note_id", "codes"] if labelled else ["note_id"], data)
-    columns.spellings["note_id"] = (*FILE_HEADERS[:2], *columns.spellings.get("note_id", ()))
-    if data.columns.get("note_id"):
-        columns.spellings["note_id"] = (*data.headers("note_id"), *columns.spellings["note_id"])
-    columns.spellings["note_id"] += FILE_HEADERS[2:]
+def of_file_list(data: DataSettings, cohort: CohortSettings, labelled: bool) -> Columns:
+    """The columns of a list of text files under `data` and `cohort`, with codes if `labelled`."""
+    if labelled:
+        columns = _columns([*KEYS, "time", *DESCRIPTIVE, "icd_version"], ["note_id", "codes"], data)
+    else:
+        columns = _columns([*KEYS, "time", *_filtered_by(cohort)], ["note_id"], data)
+    named = data.headers("note_id") if data.columns.get("note_id") else []
+    columns.spellings["note_id"] = (*named, *FILE_HEADERS)
     ids = {header_key(header) for name in KEYS for header in data.headers(name)}
     columns.stand_ins["note_id"] = lambda header: bool(header) and header_key(header) in ids
     return columns
@@ -73,14 +73,14 @@ def of_procedures(data: DataSettings) -> Columns:
 
 def of_unlabelled_notes(data: DataSettings, cohort: CohortSettings) -> Columns:
     """The columns that scoring needs, under the settings `data` and `cohort`."""
-    names = [*KEYS, "text", "line", "time"]
-    if cohort.category:
-        names.append("category")
-    if cohort.min_age:
-        names.append("age")
-    columns = _columns(names, ["text"], data)
+    columns = _columns([*KEYS, "text", "line", "time", *_filtered_by(cohort)], ["text"], data)
     columns.keep_blank = True
     return columns
+
+
+def _filtered_by(cohort: CohortSettings) -> list[str]:
+    filters = {"category": cohort.category, "age": cohort.min_age}
+    return [name for name, is_set in filters.items() if is_set]
 
 
 def _columns(names: list[str], required: list[str], data: DataSettings) -> Columns:

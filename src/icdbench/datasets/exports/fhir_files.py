@@ -17,6 +17,7 @@ from icdbench.errors import InputError
 Resource = dict[str, Any]
 WANTED = ("DocumentReference", "Binary", "Condition", "Procedure", "Encounter", "Patient", "Bundle")
 MAX_LINE_BYTES = 500_000_000  # a line may hold a scanned document
+_TYPE = re.compile(r"[A-Z][a-z][A-Za-z]*")
 
 
 def find_fhir(path: Path) -> Files:
@@ -95,4 +96,5 @@ def _parse(line: bytes, file: Path, row: int) -> Resource:
 
 
 def _is_resource(value: Any) -> TypeGuard[Resource]:
-    return isinstance(value, dict) and isinstance(value.get("resourceType"), str)
+    kind = value.get("resourceType") if isinstance(value, dict) else None
+    return isinstance(kind, str) and bool(_TYPE.fullmatch(kind))

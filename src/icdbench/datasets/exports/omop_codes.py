@@ -8,6 +8,7 @@ among the observations.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from icdbench.datasets.file_names import Files
 from icdbench.datasets.formats.common import TEXT
 from icdbench.datasets.table_files import parts_of
 from icdbench.datasets.tables import Sheet, read_batches, read_sheet
+from icdbench.errors import InputError
 
 # Each vocabulary, as a table's icd_version would name it.
 SYSTEMS = {
@@ -32,6 +34,10 @@ SYSTEMS = {
     **{name: name for name in ("ICD10PCS", "ICD9Proc", "CPT4", "HCPCS")},
 }
 OTHER = "other"
+WHERE_CODES_ARE = (
+    "OMOP's own concepts are SNOMED's, so the codes are taken from condition_source_concept_id, "
+    "which needs the table concept in this folder, or else from condition_source_value."
+)
 FIRST_LOCAL_CONCEPT = 2_000_000_000  # a site's own concepts say nothing of the source value
 LEAST_LISTED = 0.8  # of the plain numbers that are real codes, if they are no site's own ids
 _NOT_DIAGNOSED = r"(?i)ruled[ _-]?out|refuted|in[ _-]?error|deleted"
@@ -63,6 +69,8 @@ def read_code_rows(
         counts["conditions_ruled_out_or_deleted"] += int(is_withdrawn.sum())
         sheet = sheet.only(~is_withdrawn)
         tables.append(_coded(sheet, concepts, table))
+        if table == "condition_occurrence" and not len(tables[-1]):  # Z codes alone would mislead
+            raise InputError(f"{sheet.path.name} has no ICD diagnoses. {WHERE_CODES_ARE}")
         counts[f"{table.partition('_')[0]}s_with_no_known_code"] = len(sheet) - len(tables[-1])
     for table in ("observation", "measurement"):
         for sheet in _batches(files, table, encoding):
@@ -74,7 +82,8 @@ def read_code_rows(
 def read_concepts(files: Files, encoding: str, used: pd.Series) -> pd.DataFrame:
     """Of the millions of concepts among `files`, in `encoding`, those of `SYSTEMS` or `used`."""
     names = ["concept_id", "vocabulary_id", "concept_code"]
-    columns = Columns.named(names, ["concept_name"])
+    # OHDSI's own download quotes no cell, and has names with a quote at one end.
+    columns = replace(Columns.named(names, ["concept_name"]), tabs_are_unquoted=True)
     wanted, systems = pa.array(used.unique(), TEXT), pa.array(SYSTEMS, TEXT)
     kept = []
     paths = parts_of("concept", files)

@@ -8,6 +8,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +39,12 @@ def batches(path: Path, columns: Columns, encoding: str) -> Iterator[pa.Table]:
         newline = b"\r" if lines[above - 1].endswith(b"\r") else b"\n"
         dialect = Dialect(separator.encode(), newline, len(header))
         parser = _Parser(path, dialect, columns.locate(header, path), columns.keep_blank, above)
+        blocks = chain([b"".join(lines[above:])], iter(lambda: stream.read(BLOCK_BYTES), b""))
         try:
-            yield from _parse_blocks(b"".join(lines[above:]), stream, parser)
+            if columns.tabs_are_unquoted and separator == "\t" and b'"' not in lines[above - 1]:
+                yield from _parse_blocks((block.replace(b'"', b"'") for block in blocks), parser)
+            else:
+                yield from _parse_blocks(blocks, parser)
         except UnclearQuoteError as unclear:
             raise parser.error(
                 unclear.rows_before + 1,
@@ -49,13 +54,13 @@ def batches(path: Path, columns: Columns, encoding: str) -> Iterator[pa.Table]:
             ) from None
 
 
-def _parse_blocks(pending: bytes, stream: pa.NativeFile, parser: "_Parser") -> Iterator[pa.Table]:
-    following = stream.read(BLOCK_BYTES)
+def _parse_blocks(blocks: Iterator[bytes], parser: "_Parser") -> Iterator[pa.Table]:
+    pending, following = next(blocks), next(blocks, b"")
     at_end = False
     while not at_end:
         overlong = len(pending) > MAX_NOTE_BYTES
         pending += following
-        following = stream.read(BLOCK_BYTES)
+        following = next(blocks, b"")
         at_end = not following
         if at_end:
             pending = pending.rstrip(b"\r\n")

@@ -12,7 +12,7 @@ from icdbench.datasets.exports.assembly import (
     select_notes,
     with_people,
 )
-from icdbench.datasets.exports.omop_codes import read_code_rows, read_concepts
+from icdbench.datasets.exports.omop_codes import WHERE_CODES_ARE, read_code_rows, read_concepts
 from icdbench.datasets.file_names import Files
 from icdbench.datasets.note_rows import Account, read_note_table, rows_of
 from icdbench.datasets.reading import did_not_read
@@ -34,10 +34,6 @@ _NOTE: dict[str, tuple[str, ...]] = {
     "class": ("note_class_concept_id",),
 }
 _SEXES = {"8507": "M", "8532": "F"}
-_NO_CODES = (
-    "OMOP's own concepts are SNOMED's, so the codes are taken from condition_source_concept_id, "
-    "which needs the table concept in this folder, or else from condition_source_value."
-)
 
 
 def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: bool) -> Source:
@@ -57,7 +53,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     counts: dict[str, int] = {}
     if labelled:
         tables, counts, concepts = read_code_rows(files, data.encoding, classes)
-        rows = CodeRows(tables, ["patient_id", "encounter_id"], _NO_CODES)
+        rows = CodeRows(tables, ["patient_id", "encounter_id"], WHERE_CODES_ARE)
     elif (classes != "").any():
         concepts = read_concepts(files, data.encoding, classes)
     if concepts is not None:

@@ -80,7 +80,7 @@ def _names(paths: list[Path]) -> pd.Series:
 
 
 def _read_list(path: Path, data: DataSettings, cohort: CohortSettings, labelled: bool) -> Sheet:
-    columns = table_columns.of_file_list(data, labelled)
+    columns = table_columns.of_file_list(data, cohort, labelled)
     if labelled and cohort.codes != "diagnoses":
         columns = table_columns.with_procedure_columns(columns)
     rows = read_sheet(path, columns, data.encoding)
