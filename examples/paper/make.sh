@@ -18,4 +18,6 @@ icdbench errors runs/mimic3 --model linear=Linear --metric f1_micro \
     --by length --by sex --by age --percent --width column --out made/errors.tex
 
 pdflatex -interaction=nonstopmode -halt-on-error paper
+bibtex paper
+pdflatex -interaction=nonstopmode -halt-on-error paper
 pdflatex -interaction=nonstopmode -halt-on-error paper

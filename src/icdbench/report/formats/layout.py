@@ -4,6 +4,7 @@ This is worked out here because longtable fails in a two-column article, and boo
 alone cannot wrap a cell and still tell how tall a table is.
 """
 
+import re
 from dataclasses import dataclass, replace
 from itertools import groupby
 from textwrap import wrap
@@ -15,6 +16,7 @@ LINES_PER_PART = 53
 RULE = 0.5  # lines that a rule between blocks takes
 ONE_COLUMN = 60  # characters that fit one column of a two-column page
 LONG_CAPTION = 350  # characters, beyond which a caption in one column crowds out its table
+_SPREAD = re.compile(r"± \S+$|\(\S+, \S+\)$")
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,11 @@ def numeric(table: Table) -> list[bool]:
 
 
 def tails(table: Table) -> list[str]:
-    """For each column, an ending such as "± 0.003" that its bare values leave room for, or ""."""
+    """For each column, the spread or interval that its bare values leave room for, or ""."""
     found = []
     for column in range(len(table.columns)):
         texts = (cell.text for row in table.rows if isinstance(cell := row[column], Entry))
-        found.append(next((text[text.index("±") :] for text in texts if "±" in text), ""))
+        found.append(next((tail[0] for tail in map(_SPREAD.search, texts) if tail), ""))
     return found
 
 

@@ -24,7 +24,10 @@ def where(lineup: Lineup) -> str:
 def _scored_on(part: Scored) -> str:
     if part.split == CV:
         return scored_on(part.run)
-    return "on the transfer data" if part.split == "transfer" else f"on the {part.split} set"
+    transfer = part.run.manifest.transfer
+    if part.split == "transfer" and transfer:
+        return f"on the transfer data ({data_name(transfer)})"
+    return f"on the {part.split} set"
 
 
 def seeds_phrase(lineup: Lineup) -> str:

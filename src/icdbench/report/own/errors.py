@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from icdbench.datasets.demographics import SMALLEST_COUNT
-from icdbench.errors import InputError
 from icdbench.evaluation.catalogue import METRICS
 from icdbench.report.artefacts import Column, Figure, Missing, Row, Table
 from icdbench.report.formats.layout import with_width
@@ -18,7 +17,7 @@ from icdbench.report.own.group_results import measure_groups
 from icdbench.report.own.groups import TITLES, Group, find_groups
 from icdbench.report.own.lineup import Lineup, find_label
 from icdbench.report.own.options import OF_LABELS, ErrorChoices
-from icdbench.report.own.small_groups import Scope, withholds
+from icdbench.report.own.small_groups import WHERE_SHOWN, Scope, withholds
 from icdbench.report.own.values import chosen_metrics, label_phrase, origin, printed
 from icdbench.report.wording import listed, withheld_note
 from icdbench.runs.records import CV
@@ -43,12 +42,12 @@ def error_analysis(run: Run, choices: ErrorChoices, own: OwnColumns) -> Table | 
     lineup = lineup if choices.models else lineup.first(1)
     cohorts = {cell.cohort for cell in lineup.present(0).values()}
     if len(cohorts) > 1:
-        raise InputError("The models are of different cohorts. Analyse one cohort at a time.")
+        raise Missing("The models are of different cohorts. Analyse one cohort at a time.")
     [part] = lineup.scored
     column = None if choices.label is None else run.label_columns[find_label(part, choices.label)]
     scope = Scope(run, cohorts.pop(), part.split, column)
     if withholds(run) and scope.is_small(scope.rows >= 0):
-        raise Missing(f"Under {SMALLEST_COUNT} patients were scored, too few to be shown.")
+        raise Missing(f"Too few of the scored patients have the label, or any. {WHERE_SHOWN}")
 
     usual = ["precision", "recall", "f1"]
     usual = usual if choices.label is not None else [f"{name}_micro" for name in usual]

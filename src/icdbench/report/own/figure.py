@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from icdbench.datasets.demographics import SMALLEST_COUNT
-from icdbench.errors import InputError
-from icdbench.report.artefacts import Figure
+from icdbench.report.artefacts import Figure, Missing
 from icdbench.report.figures.choices import MOST_MODELS
 from icdbench.report.figures.reliability import BINS
 from icdbench.report.own import captions
@@ -29,7 +28,7 @@ def chosen_figure(runs: Sequence[tuple[Run, str]], choices: FigureChoices) -> Fi
     """The plot that the `choices` name, of the `runs` with their titles."""
     everyone = Lineup.of(runs, choices.models, dict(choices.splits.items()))
     if len(everyone.scored) > MOST_LINES:
-        raise InputError(f"A figure has room for {MOST_LINES} runs and splits. Choose fewer.")
+        raise Missing(f"A figure has room for {MOST_LINES} runs and splits. Choose fewer.")
     room = _MOST_ROWS if choices.plot == "scores" else MOST_MODELS
     lineup = everyone if choices.models else everyone.first(room)
     shortened = ""

@@ -1,7 +1,5 @@
 """The chosen tables and figures as kinds of artefact, which a suite file can list."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -28,46 +26,33 @@ Shown = TypeVar("Shown", Table, Figure)
 
 def table(run: Run, **options: Any) -> Table:
     choices = TableChoices.of(options)
-    with _or_left_out():
-        runs = _runs(run, choices)
-        return _naming_other_runs(results_table(runs, choices), run, runs)
+    runs = _runs(run, choices)
+    return _naming_other_runs(results_table(runs, choices), run, runs)
 
 
 def figure(run: Run, **options: Any) -> Figure:
     from icdbench.report.own.figure import chosen_figure
 
     choices = FigureChoices.of(options)
-    with _or_left_out():
-        runs = _runs(run, choices)
-        return _naming_other_runs(chosen_figure(runs, choices), run, runs)
+    runs = _runs(run, choices)
+    return _naming_other_runs(chosen_figure(runs, choices), run, runs)
 
 
 def errors(run: Run, **options: Any) -> Table | Figure:
     choices = ErrorChoices.of(options)
     stored = run.detail("own_columns") or {}
     side = "transfer" if choices.split == "transfer" else "data"
-    with _or_left_out():
-        return error_analysis(run, choices, stored.get(side, {}))
+    return error_analysis(run, choices, stored.get(side, {}))
 
 
 def confusions(run: Run, **options: Any) -> Table:
     choices = ConfusionChoices.of(options)
-    with _or_left_out():
-        return confusions_table(run, choices)
+    return confusions_table(run, choices)
 
 
 def withholding(run: Run) -> Run:
     """The view of `run` that leaves out rare labels and small groups, where there can be any."""
     return SharedRun(run) if run.manifest.restricted and has_private(run.path) else run
-
-
-@contextmanager
-def _or_left_out() -> Iterator[None]:
-    """The options are right, so what fails now is for want of something in this run."""
-    try:
-        yield
-    except InputError as error:
-        raise Missing(str(error)) from None
 
 
 def _runs(run: Run, choices: RunChoices) -> list[tuple[Run, str]]:

@@ -66,7 +66,7 @@ class Lineup:
         if not found:
             raise Missing("No model finished.")
         if len({tuple(model.cells) for model in found}) < len(found):
-            raise InputError("Two of the names stand for one model. Name it once.")
+            raise Missing("Two of the names stand for one model. Name it once.")
         return cls(scored, _with_titles(found, each))
 
     @property
@@ -85,7 +85,10 @@ class Lineup:
 
 def find_model(runs: list[Run], name: str, title: str = "") -> Model:
     """The model that `name` stands for in each of the `runs` that has one."""
-    cells = [run.cell(name) if named(run.cells, name) else None for run in runs]
+    try:
+        cells = [run.cell(name) if named(run.cells, name) else None for run in runs]
+    except InputError as error:  # it fits several, which must not cost a run its report
+        raise Missing(str(error)) from None
     if any(cells):
         return Model(title, cells)
     if any(named(list(run.failed), name) for run in runs):

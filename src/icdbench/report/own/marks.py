@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from icdbench.errors import InputError
+from icdbench.report.artefacts import Missing
 from icdbench.report.own.lineup import Lineup, Model, find_label, find_model
 from icdbench.report.own.options import TableChoices
 from icdbench.report.wording import listed, sentences
@@ -96,7 +97,7 @@ def _against_baseline(lineup: Lineup, metrics: list[str], label: str | None, nam
 def _against_first_run(lineup: Lineup, metrics: list[str], label: str | None) -> Marks:
     first = lineup.scored[0]
     if len(lineup.runs) < 2:
-        raise InputError("Marks between runs need two runs or more. Name another, or other marks.")
+        raise Missing("Marks between runs need two runs or more. Name another, or other marks.")
     tested: dict[Place, Marked] = {}
     untested = []
     for place, part in enumerate(lineup.scored):
@@ -159,5 +160,5 @@ def _arrows_legend(
 
 
 def _level(lineup: Lineup) -> str:
-    levels = dict.fromkeys(f"{run.suite.stats.alpha:g}" for run in lineup.runs)
-    return f"α = {listed(list(levels))}"
+    levels = dict.fromkeys(f"{100 * run.suite.stats.alpha:g}%" for run in lineup.runs)
+    return f"{listed(list(levels))} level"

@@ -14,7 +14,7 @@ from icdbench.report.own import captions
 from icdbench.report.own.lineup import Lineup
 from icdbench.report.own.marks import Marks, find_marks
 from icdbench.report.own.options import TableChoices
-from icdbench.report.own.values import chosen_metrics, label_phrase, printed, stored_values
+from icdbench.report.own.values import chosen_metrics, label_phrase, printed, scale, stored_values
 from icdbench.runs.run import Run
 
 
@@ -47,11 +47,13 @@ def results_table(runs: Sequence[tuple[Run, str]], choices: TableChoices) -> Tab
             for row, name in enumerate(names)
         ]
 
+    in_percent = [scale(choices, metric) > 1 for metric in metrics]
     has_dash = any(cell == UNDEFINED for row in rows for cell in row)
     caption = captions.caption(
         choices,
-        f"{'Percentages' if choices.percent else 'Values'}"
+        f"{'Percentages' if all(in_percent) else 'Values'}"
         f"{label_phrase(lineup, choices.label)} {captions.where(lineup)}.",
+        "Shares are in percent." if any(in_percent) and not all(in_percent) else "",
         _spread_note(lineup, values, spread),
         "Bold: the best." if len(lineup.models) > 1 else "",
         marks.legend.replace("column", "column and block") if stacked else marks.legend,
