@@ -73,11 +73,6 @@ def _descriptions(whole: Run) -> pd.DataFrame:
     return describe_labels(whole.labels, plain)
 
 
-def has_titles(run: Run) -> bool:
-    """Whether a table gives the labels' titles. A reader knows a suite's few chosen ones."""
-    return len(run.whole.labels) > SHORT_LIST and bool(descriptions(run)["title"].any())
-
-
 def short_title(run: Run, label: str) -> str:
     """The official title of a `run`'s `label`, cut to two lines; empty if it has none."""
     return shorten(descriptions(run).at[label, "title"], _LONGEST_TITLE, placeholder="...")

@@ -14,12 +14,12 @@ from icdbench.report.lookup import Estimate
 from icdbench.report.numbers import count
 from icdbench.report.own import captions
 from icdbench.report.own.group_results import measure_groups
-from icdbench.report.own.groups import TITLES, Group, find_groups
+from icdbench.report.own.groups import TITLES, Group, Inapplicable, TooSmall, find_groups
 from icdbench.report.own.lineup import Lineup, find_label
 from icdbench.report.own.options import OF_LABELS, ErrorChoices
 from icdbench.report.own.small_groups import WHERE_SHOWN, Scope, withholds
 from icdbench.report.own.values import chosen_metrics, label_phrase, origin, printed
-from icdbench.report.wording import listed, withheld_note
+from icdbench.report.wording import listed, sentences, withheld_note
 from icdbench.runs.records import CV
 from icdbench.runs.run import Run
 
@@ -77,22 +77,30 @@ def _lines(scope: Scope, choices: ErrorChoices, own: OwnColumns) -> tuple[list[L
     usual = [name for name in _USUAL if choices.label is None or name not in OF_LABELS]
     if not has_many_labels(scope.run):
         usual = [name for name in usual if name != "chapter"]
-    lines, reasons = [Line("all", "All", Group(""))], []
+    lines, reasons, too_small = [Line("all", "All", Group(""))], [], []
     for by, title in (choices.by or dict.fromkeys(usual, "")).items():
         try:
             if by in choices.own_columns and by not in own:
                 raise Missing(f"The column '{by}' has not been read from the run's data.")
             groups = find_groups(scope, by, own.get(by))
+        except TooSmall:
+            too_small.append(title or by)
+            continue
         except Missing as reason:
-            reasons.append(str(reason))
+            if choices.by or not isinstance(reason, Inapplicable):
+                reasons.append(str(reason))
             continue
         if len(groups) == 1 and not choices.by:
             continue
         title = title or (by if by in own else TITLES[by.lower()])
         lines += [Line(by, title, group) for group in groups]
+    reasons = list(dict.fromkeys(reasons))
+    if too_small:
+        reasons.append(f"The groups by {listed(too_small)} are too small to be shown.")
     if len(lines) == 1:
-        raise Missing(" ".join(reasons) or "Each grouping puts everything into one group.")
-    return lines, reasons if choices.by else []
+        why = " ".join(reasons) or "The data has nothing that divides it into groups."
+        raise Missing(sentences(why, WHERE_SHOWN if too_small else ""))
+    return lines, reasons
 
 
 def _values(scope: Scope, lineup: Lineup, lines: list[Line], metrics: list[str]) -> pd.DataFrame:

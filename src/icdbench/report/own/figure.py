@@ -46,7 +46,7 @@ def _scores(lineup: Lineup, choices: FigureChoices, shortened: str) -> Figure:
     caption = captions.caption(
         choices,
         f"Values{label_phrase(lineup, choices.label)} {captions.where(lineup)}"
-        + (f", averaged over {seeds}." if seeds else "."),
+        + (f", as means over {seeds}." if seeds else "."),
         f"Bars are {captions.intervals_phrase(lineup)}." if values["low"].notna().any() else "",
         shortened,
     )
@@ -75,7 +75,7 @@ def _curves(lineup: Lineup, choices: FigureChoices, shortened: str) -> Figure:
         ]
     else:
         notes = [
-            f"{what} {captions.where(lineup)}" + (f", averaged over {seeds}." if seeds else "."),
+            f"{what}, {captions.where(lineup)}" + (f", as means over {seeds}." if seeds else "."),
             "The diagonal is chance." if choices.plot == "roc" else "",
             f"No curve is defined for {listed(lacking)}." if lacking else "",
         ]

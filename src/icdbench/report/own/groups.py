@@ -11,7 +11,7 @@ from icdbench.datasets.demographics import AGE_BANDS, UNKNOWN, age_band
 from icdbench.datasets.own_columns import MOST_GROUPS, SEVERAL
 from icdbench.report.artefacts import Missing
 from icdbench.report.own.options import OF_LABELS
-from icdbench.report.own.small_groups import OTHER, WHERE_SHOWN, Scope, pooled
+from icdbench.report.own.small_groups import OTHER, Scope, pooled
 from icdbench.report.tables.label_groups import groups_of_labels
 
 TITLES = {
@@ -23,6 +23,14 @@ TITLES = {
     "ethnicity": "Ethnicity",
 }
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
+
+
+class Inapplicable(Missing):
+    """The data has nothing to be grouped by, as case reports have no ages."""
+
+
+class TooSmall(Missing):
+    """Once the small groups are pooled, no other is left."""
 
 
 class Group(NamedTuple):
@@ -59,17 +67,17 @@ def find_groups(scope: Scope, by: str, own_values: Sequence[str] | None) -> list
     if own_values is None and by.lower() in OF_LABELS:
         groups = list(_of_labels(scope, by.lower()))
         if not groups:
-            raise Missing("The labels are not ICD codes of several chapters.")
+            raise Inapplicable("The labels are not ICD codes of several chapters.")
         return groups
     if own_values is None:
         values = _of_trait(scope, by.lower())
     else:
         values = _of_column(pd.Series(own_values, dtype="str").iloc[scope.rows], by)
     if (values == UNKNOWN).all():
-        raise Missing(f"The data gives no {by} for the scored documents.")
+        raise Inapplicable(f"The data gives no {by} for the scored documents.")
     values = pooled(scope, values, by.lower())
     if values is None:
-        raise Missing(f"The groups by {by} are too small to be shown. {WHERE_SHOWN}")
+        raise TooSmall
     return [Group(name, scope.rows[values == name]) for name in values.categories]
 
 
@@ -84,8 +92,8 @@ def _of_trait(scope: Scope, name: str) -> pd.Categorical:
     traits = scope.run.detail("traits")
     if traits is None:
         raise Missing(
-            f"An earlier release made this run, and kept no {name} of its documents. Repeat its "
-            "`icdbench run`."
+            "An earlier release made this run, and kept no length, sex or age of its documents. "
+            "Repeat its `icdbench run`."
         )
     values = pd.Series(traits[name]).iloc[scope.rows]
     if name == "length":

@@ -4,7 +4,6 @@ from icdbench.codes.groups import GROUPS
 from icdbench.report.artefacts import Column, Row, Table
 from icdbench.report.label_choice import (
     descriptions,
-    has_titles,
     listed_labels,
     listing_note,
     short_title,
@@ -28,7 +27,7 @@ def build(run: Run) -> Table:
     best = cells[0]
     positives = cohort_counts(run, best.cohort, run.headline_split)["labels"]
     grouped = run.suite.labels.scheme == "groups"
-    titled = not grouped and has_titles(run)
+    titled = not grouped and bool(descriptions(run)["title"].any())
     intervals = has_label_intervals(run)
     rows: list[Row] = []
     for label in listed_labels(run):
