@@ -120,6 +120,16 @@ def test_files_of_one_name_go_by_their_folders(write, tmp_path):
     assert set(detect(tmp_path).files) == {"texts", "diagnoses"}  # roles are shared, so hold no id
 
 
+def test_a_zip_of_the_texts_is_read_only_in_their_place(texts):
+    folder = texts("file,codes", "001,I10")
+    with zipfile.ZipFile(folder / "notes.zip", "w") as packed:
+        packed.writestr("001.txt", "packed")
+    assert load(folder).text[0].as_py() == "note 001\n"
+    for file in folder.glob("*.txt"):
+        file.unlink()
+    assert load(folder).text.to_pylist() == ["packed"]
+
+
 def test_text_files_that_cannot_be_read(texts):
     folder = texts("file,codes", "002,I10")
     (folder / "002.txt").write_bytes("café".encode("cp1252"))

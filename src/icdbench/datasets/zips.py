@@ -36,6 +36,11 @@ def is_folder(path: Path) -> bool:
     return path in _contents(archive).folders if archive else path.is_dir()
 
 
+def is_subfolder(path: Path) -> bool:
+    """Whether `path` is a folder and no zip. A zip beside other files is likely their copy."""
+    return zip_of(path) != path and is_folder(path)
+
+
 def is_file(path: Path) -> bool:
     """Whether `path` is a file other than a zip."""
     archive = zip_of(path)

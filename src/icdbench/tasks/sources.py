@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from xxhash import xxh3_128_hexdigest
+
 from icdbench.datasets.catalogue import DATASETS
 from icdbench.datasets.exports.text_folder import note_files
 from icdbench.datasets.further_files import with_further_files
 from icdbench.datasets.layouts import Layout
-from icdbench.datasets.settings import CohortSettings, DataSettings
-from icdbench.datasets.zips import is_file, size_of, zip_of
+from icdbench.datasets.settings import MAX_NOTE_BYTES, CohortSettings, DataSettings
+from icdbench.datasets.zips import is_file, read_starts, size_of, zip_of
 from icdbench.engine.cache import Cache
-from icdbench.engine.fingerprints import fingerprint, fingerprint_file
+from icdbench.engine.fingerprints import fingerprint
 from icdbench.engine.input_files import input_file
 from icdbench.engine.step import Cost, Step
 from icdbench.suites.resolve import transfer_settings
@@ -60,14 +62,18 @@ def fingerprints(layout: Layout, cache: Cache) -> dict[str, str]:
                 of_zips[archive] = input_file(archive, cache).key
             known[role] = fingerprint([of_zips[archive], path.relative_to(archive).as_posix()])
         elif role == "texts":  # one for them all, as their names may be patients' ids
-            notes = [
-                (file.relative_to(path).as_posix(), fingerprint_file(file))
-                for file in note_files(path)
-            ]
-            known[role] = fingerprint(notes)
+            known[role] = _fingerprint_of_texts(path)
         else:
             known[role] = input_file(path, cache).key
     return known
+
+
+def _fingerprint_of_texts(folder: Path) -> str:
+    files = note_files(folder)
+    names = [file.relative_to(folder).as_posix() for file in files]
+    return fingerprint(
+        [names, list(map(xxh3_128_hexdigest, read_starts(files, MAX_NOTE_BYTES + 1)))]
+    )
 
 
 def _plan_source(

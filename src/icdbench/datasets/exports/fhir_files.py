@@ -26,7 +26,7 @@ def find_fhir(path: Path) -> Files:
     if zips.is_folder(path):
         paths = []
         for entry in zips.entries(path):
-            paths += zips.entries(entry) if zips.is_folder(entry) else [entry]
+            paths += zips.entries(entry) if zips.is_subfolder(entry) else [entry]
     kinds = {file: first_type(file) for file in paths if format_of(file) == "json_lines"}
     if not any(kinds.values()) and not any(map(type_in_name, kinds)):
         return {}

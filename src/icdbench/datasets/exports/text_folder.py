@@ -39,7 +39,9 @@ def note_files(folder: Path) -> list[Path]:
     """The .txt files at any depth of a `folder`, unless most of its files are of other kinds."""
     notes: list[Path] = []
     others = folders = 0
-    waiting = [folder]
+    beside_list = [path for path in zips.entries(folder) if not _may_be_the_list(path)]
+    is_one_zip = len(beside_list) == 1 and zips.zip_of(beside_list[0]) == beside_list[0]
+    waiting = beside_list if is_one_zip else [folder]
     while waiting:
         current = waiting.pop()
         for path in zips.entries(current):
@@ -47,7 +49,7 @@ def note_files(folder: Path) -> list[Path]:
                 continue
             if path.suffix.lower() == ".txt":
                 notes.append(path)
-            elif zips.is_folder(path) and not path.is_symlink():  # links may lead in a circle
+            elif zips.is_subfolder(path) and not path.is_symlink():  # links may form a circle
                 waiting.append(path)
             else:
                 others += 1
