@@ -173,3 +173,13 @@ def test_small_counts_are_hidden_in_a_report_that_has_every_label(stored, no_pdf
     full = stored.private / shared.relative_to(stored.path)
     assert read(full)["patients"].tolist()[:3] == ["120", "118", "115"]
     assert read(shared)["patients"].tolist()[:3] == ["", "", "115"]
+
+
+def test_each_seeds_values_leave_out_rare_labels_too(home):
+    run = icdbench.load(home / "run")
+    first = run.score_table(run.cells[0])[["document_id", *run.labels]]
+    second = first.assign(**{ELEVEN: 0.5})
+    icdbench.add("mine", [first, second], run, threshold=0.5, with_report=False)
+    shared, whole = (set(read(f / "seeds.csv")["label"]) for f in (run.path, run.private))
+    assert whole - shared == {RARE}
+    assert ELEVEN in shared

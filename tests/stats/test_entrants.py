@@ -46,6 +46,7 @@ def test_planned_pairs_are_adjusted_among_themselves(make_run):
     run = make_run(SKILLS, "cv", planned=[["c0", "c1"], ["c3", "c0"], ["c0", "later"]])
     weak, strong = icdbench.compare("c0", "c1", run), icdbench.compare("c0", "c3", run)
     assert (weak.adjusted_p, strong.adjusted_p) == pytest.approx((weak.p, 2 * strong.p))
+    assert strong.p == against_best(run).comparisons[run.cells[3]].p
     assert weak.family == "2 planned comparisons"
     assert icdbench.compare("c0", "c2", run).family == "all 6 pairs of 4 models"
     alone = icdbench.compare("c0", "c2", run, planned=[("c2", "c0")])

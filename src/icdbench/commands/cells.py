@@ -14,7 +14,9 @@ from icdbench.files import write_json, write_text
 from icdbench.pipeline.cell_plan import CellPlan
 from icdbench.pipeline.finding_plan import Finding, plan_findings
 from icdbench.pipeline.search import Search
+from icdbench.report.wording import listed
 from icdbench.runs import folder as store
+from icdbench.runs.names import short_names
 from icdbench.runs.records import Cell, CellRecord
 
 
@@ -100,12 +102,9 @@ def _result(executor: Executor, cell: CellPlan) -> store.CellResult:
 
 def _tell_of_single_fits(results: list[store.CellResult]) -> None:
     once = [r.record.cell for r in results if not (r.record.error or r.record.seeds)]
-    names = list(dict.fromkeys(cell.classifier for cell in once))
+    names = list(dict.fromkeys(short_names(once)))
     if names:
-        console.print(
-            f"No seed changes {len(once):,} of the {len(results):,} models, so they have no "
-            f"standard deviation. Their classifiers: {', '.join(names)}."
-        )
+        console.print(f"No seed changes these models, so each counts as one fit: {listed(names)}.")
 
 
 def _collect(executor: Executor, findings: list[Finding]) -> dict[str, Any]:

@@ -97,11 +97,12 @@ def pair_test(run: Run) -> str:
     """The test of the pairs that a `run`'s suite states in advance; empty if it states none."""
     if not (run.suite.planned or run.suite.claims or run.suite.draws_on("ablation")):
         return ""
-    test = "a paired bootstrap"
-    if run.headline_split == CV:
-        pooled = is_pooled(run, run.suite.stats.metric)
-        test = "the same test" if pooled else "the corrected resampled t-test"
-    return test + (", with the seeds' variance added" if seeded(run, run.models) else "")
+    over_folds = run.headline_split == CV
+    test = "the same test" if over_folds or seeded(run, run.models) else "a paired bootstrap"
+    if not (over_folds and run.suite.claims) or is_pooled(run, run.suite.stats.metric):
+        return test
+    others = f" (claims) or {test}" if run.suite.planned or run.suite.draws_on("ablation") else ""
+    return f"the corrected resampled t-test{others}"
 
 
 def seeds_note(run: Run, cells: Sequence[Cell]) -> str:

@@ -68,6 +68,12 @@ def with_sd(entry: Entry, sd: float, digits: int = 3) -> Entry:
     return replace(entry, text=f"{entry.text} ± {decimal(sd, digits)}")
 
 
+def over_sd(value: float, sd: float) -> Entry:
+    """`0.824`, with `± .003` below it where it has a standard deviation."""
+    entry = number(value)
+    return entry if pd.isna(sd) else replace(entry, below=f"± {decimal(sd).removeprefix('0')}")
+
+
 def p_value(p: float, bold: bool = False) -> Entry:
     """Three decimals, or a bound."""
     return UNDEFINED if pd.isna(p) else Entry("< 0.001" if p < 0.001 else decimal(p), p, bold)

@@ -51,7 +51,7 @@ def compare_pairs(
             continue
         if a.question.run is not b.question.run:
             require_paired(pair, split)
-        difference = difference_of(a, b, len(set(keys)))
+        difference = difference_of(a, b, len(set(keys)), from_draws=True)
         if not isnan(difference.p):
             tested[place] = a, b, difference
 

@@ -162,15 +162,19 @@ def drawing_for(answers: Sequence[Answer]) -> Drawing:
     )
 
 
-def difference_of(a: Answer, b: Answer, family_size: int) -> Difference:
+def difference_of(a: Answer, b: Answer, family_size: int, from_draws: bool = False) -> Difference:
     """Test `a` against `b`, finely enough for Holm's adjustment over `family_size` tests.
 
-    Models of two runs must have been scored on the same documents.
+    Models of two runs must have been scored on the same documents. With `from_draws`, a mean over
+    folds gets the test of the model confidence set, which needs the scores and has more power.
     """
     question, drawing = a.question, drawing_for([a, b])
     same_run = question.run is b.question.run
     same_rows = a.cell.cohort == b.cell.cohort or not same_run
     if question.split == CV and same_rows and not drawing.pooled:
+        if from_draws:
+            first, second = (each.question.estimate(each.own_side, drawing) for each in (a, b))
+            return corrected_bootstrap_t(first, second, question.folds, a.values - b.values)
         by_seed = [answer.question.seed_values.get(answer.cell) for answer in (a, b)]
         seeds = [values for values in by_seed if values is not None]
         return corrected_t(a.values, b.values, 1 / (len(a.values) - 1), seeds)
@@ -180,9 +184,9 @@ def difference_of(a: Answer, b: Answer, family_size: int) -> Difference:
     if drawing.pooled:
         estimates = question.estimate(side_a, drawing), b.question.estimate(side_b, drawing)
         return corrected_bootstrap_t(*estimates, question.folds)
-    first, second = question.placements(side_a), b.question.placements(side_b)
-    if first and second:
-        return delong(first, second)
+    placed_a, placed_b = question.placements(side_a), b.question.placements(side_b)
+    if placed_a and placed_b:
+        return delong(placed_a, placed_b)
     # The smallest p is 1 / (draws + 1); let it reach half of Holm's strictest threshold.
     needed = ceil(2 * family_size / question.run.suite.stats.alpha)
     affordable = MAX_DRAWS if len(question.run.labels) <= MANY_LABELS else 0

@@ -34,8 +34,9 @@ class Resampling(NamedTuple):
 def resampling_of(run: Run) -> Resampling:
     """Work that out from a `run`'s labels and splits, on which alone it depends."""
     run = run.whole
-    key, nothing = run.answer_key(), np.zeros((0, 0))
-    rows = scored_rows(run, run.models[0], run.headline_split)
+    cell = (run.models or run.cells)[0]
+    key, nothing = run.answer_key(cell.cohort), np.zeros((0, 0))
+    rows = scored_rows(run, cell, run.headline_split)
     parts = {name: Scores(part, nothing, nothing) for name, part in rows.items()}
     folds = [key.sample({name: part}) for name, part in parts.items()]
     pooled = (run.main_results("auroc_macro")["split"] == CV).any()

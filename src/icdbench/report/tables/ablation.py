@@ -4,7 +4,7 @@ from icdbench.evaluation.catalogue import MACRO_METRICS
 from icdbench.report.artefacts import Column, Missing, Row, Table
 from icdbench.report.lookup import cells_of, comparison_frame, estimate, seed_sd
 from icdbench.report.methods import seeds_note
-from icdbench.report.numbers import UNDEFINED, number, p_value, with_interval, with_sd
+from icdbench.report.numbers import UNDEFINED, over_sd, p_value, with_interval
 from icdbench.report.wording import heading, scored_on, sentences
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
@@ -31,8 +31,7 @@ def build(run: Run, reference: str) -> Table:
     for cell in [base, *others]:
         rows.append([run.title(cell)])
         for metric in MACRO_METRICS:
-            value = number(estimate(run, cell, metric).value)
-            rows[-1].append(with_sd(value, seed_sd(run, cell, metric)))
+            rows[-1].append(over_sd(estimate(run, cell, metric).value, seed_sd(run, cell, metric)))
             tested = found.get((cell, metric))
             if tested:
                 difference = with_interval(tested.difference, tested.low, tested.high, sign="+")
