@@ -116,6 +116,20 @@ def test_notes_with_no_visit_need_the_patient_as_the_unit(omop):
     assert codes_of(load(folder, unit="patient")) == {"7": {"I10"}}
 
 
+def test_visit_0_is_no_visit(omop):
+    folder = omop(condition=[("I10", 1)])
+    rows = [(n, 7, visit, "2024-03-01", "", "", f"note {n}") for n, visit in enumerate([10, 0, 0])]
+    (folder / "NOTE.csv").unlink()
+    write_csv(folder / "notes.csv", NOTE, rows)
+    assert len(load(folder, require_codes="none").documents) == 3
+
+
+def test_a_source_value_may_list_codes_and_go_on_with_a_title(omop):
+    values = ["I10 - Essential hypertension", "E11.22, N18.3", "R51|Headache", "100 mg overdose"]
+    cohort = load(omop(None, condition=[(value, 0) for value in values]))
+    assert codes_of(cohort) == {"10": {"I10", "E1122", "N183", "R51"}}
+
+
 def test_training_needs_the_conditions(omop):
     with pytest.raises(InputError, match="no table condition_occurrence"):
         load(omop())

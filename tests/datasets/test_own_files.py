@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from icdbench.datasets.layouts import detect
-from icdbench.datasets.settings import MAX_NOTE_BYTES
+from icdbench.datasets.note_set import read_notes
+from icdbench.datasets.settings import MAX_NOTE_BYTES, CohortSettings, DataSettings
 from icdbench.errors import InputError
 from tests.datasets.advice import advised
 from tests.datasets.sources import codes_of, load
@@ -109,6 +110,11 @@ def test_a_list_gives_the_patients(texts):
     assert "1 note that the list of codes does not name" in cohort.reading
     with pytest.raises(InputError, match="row 3, column 'patient_id'"):
         load(texts("file,patient_id,codes", "001,a,I10", "001,b,R51"))
+
+
+def test_new_files_that_the_list_lacks_are_scored_alone(texts):
+    new = read_notes(texts("file,patient_id", "001,a"), DataSettings(), CohortSettings())
+    assert new.documents["patient_id"].tolist() == ["a", "", ""]
 
 
 def test_files_of_one_name_go_by_their_folders(write, tmp_path):

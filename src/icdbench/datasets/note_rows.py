@@ -200,6 +200,8 @@ def _count_empty(sheet: Sheet, text: list[pa.Array]) -> int:
     """The empty notes among those to be scored, which keep their rows."""
     empty = int((~texts.has_words(text, 1)).sum())
     if empty > 1 and empty == sum(map(len, text)):
+        if not sheet.settable:
+            raise InputError("Every note is empty. Export the notes again, with their text.")
         raise InputError(
             f"Every note in the column '{sheet.headers['text']}' of {sheet.path.name} is empty. "
             "Name the column that holds the text with --set data.columns.text=HEADER."

@@ -6,9 +6,12 @@ Every form counts as the layout ``table``. The roles of its files tell which rea
 from pathlib import Path
 
 from icdbench.datasets import zips
+from icdbench.datasets.columns import header_key
 from icdbench.datasets.exports import fhir_files, text_folder
 from icdbench.datasets.file_names import Files
+from icdbench.datasets.headers import is_of_codes
 from icdbench.datasets.own_names import UNNAMED
+from icdbench.datasets.peeking import header_of
 from icdbench.datasets.table_files import find_table, named_tables, tables_in
 
 OMOP_TABLES = (
@@ -65,7 +68,19 @@ def find_export(path: Path) -> Files:
 
 def _find_table(path: Path) -> Files:
     files = find_table(path)
-    return fhir_files.find_fhir(path) if files and fhir_files.first_type(files["notes"]) else files
+    if files and fhir_files.first_type(files["notes"]):
+        return fhir_files.find_fhir(path)
+    if files and "diagnoses" not in files and zips.is_folder(path):
+        omop = named_tables(path, OMOP_TABLES)
+        if "condition_occurrence" in omop and "note" not in omop and _is_omops(files["notes"]):
+            return omop | {role.replace("notes", "note"): file for role, file in files.items()}
+    return files
+
+
+def _is_omops(notes: Path) -> bool:
+    header = header_of(notes, "utf-8")
+    is_alike = {"personid", "notetext"} <= set(map(header_key, header))
+    return is_alike and not any(map(is_of_codes, header))
 
 
 def _own_names(folder: Path) -> Files:

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -101,6 +102,11 @@ def read_concepts(files: Files, encoding: str, used: pd.Series) -> pd.DataFrame:
     )
 
 
+def with_visits(sheet: Sheet) -> Sheet:
+    """The `sheet` without the visit 0, which some sites write for none."""
+    return sheet.assign(encounter_id=cells.ids(sheet, "encounter_id").replace("0", ""))
+
+
 def _columns(table: str) -> Columns:
     domain = table.partition("_")[0]
     spellings: dict[str, tuple[str, ...]] = {
@@ -134,37 +140,47 @@ def _coded(sheet: Sheet, concepts: pd.DataFrame, table: str) -> pa.Table:
     is_open = (system == "").to_numpy()
     values = _source_values(sheet["value"][is_open], table)
     code[is_open], system[is_open] = values["code"].array, values["system"].array
-    return code_rows(sheet, code, system)
+    return code_rows(with_visits(sheet), code, system)
 
 
 def _source_values(values: pd.Series, table: str) -> pd.DataFrame:
     """The ``code`` and ``system`` of those `values` that are codes."""
     which, distinct = pd.factorize(values)
     written = cells.substitute(pd.Series(distinct, dtype="str"), _VOCABULARY_FIRST, "")
-    system = pd.Series([_system_of(value, table) for value in written.tolist()], dtype="str")
+    found = [_leading_codes(value, table) for value in written.tolist()]
+    codes = pd.DataFrame(found, columns=["code", "system"], dtype="str")
+    system = codes["system"]
     is_number = written.str.fullmatch(r"\d{3,5}") & (system != "CPT4")
     if is_number.any() and (system[is_number] != "").mean() < LEAST_LISTED:
-        system[is_number] = ""  # such as Epic's diagnosis ids, some of which spell an ICD-9 code
-    found = pd.DataFrame({"code": written.mask(system == "", ""), "system": system})
-    return found.take(np.asarray(which))
+        codes[is_number] = ""  # such as Epic's diagnosis ids, some of which spell an ICD-9 code
+    return codes.take(np.asarray(which))
 
 
-def _system_of(value: str, table: str) -> str:
-    """What a source value is, going by its first word; empty if it is no known code."""
-    first = re.split(r"[\s,;|:]", value.upper(), maxsplit=1)[0]
-    if not 3 <= len(first) <= 8:
+def _leading_codes(value: str, table: str) -> tuple[str, str]:
+    """The codes that begin a source value, which may go on with a title; and their system."""
+    if re.match(r"\d+ +\w", value):  # a dose or a year
+        return "", ""
+    words = re.split(r"[\s,;|:]+", value.upper())
+    system = _system_of(words[0], table)
+    codes = takewhile(lambda word: system and _system_of(word, table) == system, words)
+    return ";".join(codes), system
+
+
+def _system_of(word: str, table: str) -> str:
+    """What a word of a source value is; empty if it is no known code."""
+    if not 3 <= len(word) <= 8:
         return ""
-    code = normalise(first)
-    is_listed = any(code in listed_stems(version) for version in versions_of(first))
+    code = normalise(word)
+    is_listed = any(code in listed_stems(version) for version in versions_of(word))
     if table == "condition_occurrence":
-        is_unmistakable = bool(versions_of(first)) and bool(re.search(r"\w\.\w", first))
+        is_unmistakable = bool(versions_of(word)) and bool(re.search(r"\w\.\w", word))
         return "diagnosis" if is_listed or is_unmistakable else ""
     # Elsewhere, B12 is a test and 3893 a procedure.
-    if is_listed and re.match(r"Z|[A-Z]\w+\.", first):
+    if is_listed and re.match(r"Z|[A-Z]\w+\.", word):
         return "diagnosis"
     if table != "procedure_occurrence":
         return ""
-    if len(code) == 7 or not is_cpt_or_hcpcs(first):
-        is_icd9 = re.fullmatch(r"\d\d\.?\d\d?", first) and code in icd9_procedures()
+    if len(code) == 7 or not is_cpt_or_hcpcs(word):
+        is_icd9 = re.fullmatch(r"\d\d\.?\d\d?", word) and code in icd9_procedures()
         return "ICD9Proc" if is_icd9 else "ICD10PCS" if code in pcs_stems() else ""
     return "CPT4"

@@ -109,7 +109,7 @@ def _notes(export: Export) -> tuple[Sheet, list[pa.Array], np.ndarray]:
     encounters = _last(export["Encounter"])
     began = looked_up(sheet["encounter_id"], encounters["id"], encounters["time"])
     sheet = sheet.assign(note_id=sheet["id"], time=first_given(sheet["time"], began))
-    sheet = sheet.headed(time="date", text="content").with_positions()
+    sheet = sheet.headed(time="date").with_positions()
     patients = _last(export["Patient"])
     if len(patients):
         people = pd.DataFrame({name: patients[name] for name in ("id", "birth", "sex")})

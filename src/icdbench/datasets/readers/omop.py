@@ -12,7 +12,12 @@ from icdbench.datasets.exports.assembly import (
     select_notes,
     with_people,
 )
-from icdbench.datasets.exports.omop_codes import WHERE_CODES_ARE, read_code_rows, read_concepts
+from icdbench.datasets.exports.omop_codes import (
+    WHERE_CODES_ARE,
+    read_code_rows,
+    read_concepts,
+    with_visits,
+)
 from icdbench.datasets.file_names import Files
 from icdbench.datasets.note_rows import Account, read_note_table, rows_of
 from icdbench.datasets.reading import did_not_read
@@ -45,7 +50,7 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
         )
     columns = Columns(_NOTE, ["patient_id", "text"], is_users=True)
     table = read_note_table(parts_of("note", files), columns, data.encoding)
-    sheet = table.sheet
+    sheet = with_visits(table.sheet)
     category = first_given(sheet["title"], sheet["source_value"])
     classes = cells.ids(sheet, "class").where(category == "", "").replace("0", "")
 

@@ -1,5 +1,6 @@
 """A folder with a .txt file for each note, and a table that lists their codes."""
 
+from dataclasses import replace
 from os.path import commonpath
 from pathlib import Path
 
@@ -51,7 +52,8 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
         codes, counts = found.codes, counts | found.counts
         reading += f", with codes from {listed([rows.headers[name] for name in found.columns])}"
 
-    sheet = sheet.assign(note_id=names).headed(text=".txt").with_positions()
+    sheet = replace(sheet, settable=False)
+    sheet = sheet.assign(note_id=names).with_positions()
     if labelled and "patient_id" not in sheet:
         unit = "encounter" if "encounter_id" in sheet else "file"
         remarks += f" With no patient_id, took each {unit} for a patient of its own."
@@ -62,6 +64,8 @@ def read(files: Files, data: DataSettings, cohort: CohortSettings, labelled: boo
     table = NoteTable(sheet, _read_texts(paths, data.encoding), first_step(sheet))
     table = select_notes(table, [in_list], cohort.category)
 
+    if not labelled and not is_listed.all():  # the gaps in the ids have a known cause
+        data = data.model_copy(update={"ids": "exact"})
     notes = identify_notes(table.sheet, table.text, [], data, cohort, labelled)
     if labelled:
         encounter_of_file = np.full(len(paths) + 1, -1)
