@@ -58,12 +58,14 @@ def write_report(
             write_text(folder / "tables" / f"{stem}.tex", latex[stem])
             write_text(folder / "tables" / f"{stem}.md", markdown)
             # A CSV file has no caption to say where its numbers come from.
-            data = artefact.data.assign(
-                dataset=run.manifest.dataset,
-                protocol=run.suite.protocol,
-                synthetic=run.manifest.synthetic,
-                quick=run.suite.quick,
-            )
+            data = artefact.data
+            if "synthetic" not in data:  # a table of several runs says it row by row
+                data = data.assign(
+                    dataset=run.manifest.dataset,
+                    protocol=run.suite.protocol,
+                    synthetic=run.manifest.synthetic,
+                    quick=run.suite.quick,
+                )
             write_csv(data, folder / "tables" / f"{stem}.csv")
         elif item.image:
             figure = templates.fill("figure.tex", **values, item=item)
