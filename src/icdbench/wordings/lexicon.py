@@ -12,7 +12,7 @@ from icdbench.wordings.roots import synonyms
 from icdbench.wordings.spellings import Spellings
 
 MOST_ROOTS = 8  # of a wording; longer titles are variants of shorter ones, and most of the work
-_SYNONYM = 0.9  # what a synonym counts for, where the root itself counts 1
+_SYNONYM = 0.99  # what a synonym counts for, so that the root itself is preferred
 _ANCHORS = 2
 
 
@@ -80,6 +80,10 @@ class Lexicon:
             (values.astype(np.float32), places), (len(roots), len(self.roots))
         )
         return senses.maximum(self._spellings.nearest(roots)) if loosely else senses
+
+    def numbers(self, roots: Sequence[str]) -> np.ndarray:
+        """The position of each of some `roots` among the lexicon's, or -1."""
+        return np.array([self._numbers.get(root, -1) for root in roots], np.int64)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Phrases as tokens with roots, which is what wordings are matched with."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,12 @@ _PAIRS_AT_ONCE = 2**19
 
 @dataclass(frozen=True, repr=False)
 class Reading:
-    """Some documents' `tokens`, numbered by `roots`, and the `status` of each token."""
+    """Some documents' `tokens`, numbered by `roots`, with the `status` and `phrase` of each."""
 
     tokens: Tokens
     roots: list[str]
     status: np.ndarray
+    phrase: np.ndarray
 
     @classmethod
     def of(cls, phrases: Phrases) -> "Reading":
@@ -34,9 +36,10 @@ class Reading:
         per_document = np.bincount(phrases.document, lengths, phrases.n_documents)
         starts = np.append(0, np.cumsum(per_document)).astype(np.int64)
         tokens = Tokens(starts, root[has_root], np.repeat(phrases.sentence, lengths))
-        return cls(tokens, roots.tolist(), np.repeat(phrases.status, lengths))
+        phrase = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        return cls(tokens, roots.tolist(), np.repeat(phrases.status, lengths), phrase)
 
-    @property
+    @cached_property
     def lengths(self) -> np.ndarray:
         """The tokens of each document."""
         return np.diff(self.tokens.starts)

@@ -69,3 +69,16 @@ def synonyms() -> dict[str, tuple[str, ...]]:
                 for root in filter(None, words):
                     found.setdefault(root, set()).update(set(meant) - {root, ""})
     return {root: tuple(sorted(meant)) for root, meant in found.items()}
+
+
+def side_of(root: str) -> int:
+    """1 if a `root` means left, 2 if it means right, and otherwise 0."""
+    return _sides().get(root, 0)
+
+
+@cache
+def _sides() -> dict[str, int]:
+    sides = {root_of("left"): 1, root_of("right"): 2}
+    for root, meant in synonyms().items():
+        sides |= {root: sides[each] for each in meant if each in sides}
+    return sides

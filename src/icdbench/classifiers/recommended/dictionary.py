@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -18,6 +18,7 @@ from icdbench.wordings.matching import WHOLE_COVERAGE, find_matches
 from icdbench.wordings.official import Roots
 from icdbench.wordings.phrases import AFFIRMED, HISTORY
 from icdbench.wordings.reading import Reading
+from icdbench.wordings.roots import side_of
 
 OWN_TITLE, TITLE_BELOW, MARKED, INFERRED = SOURCES = range(4)
 # What a match of each tier is first taken to be worth, beside a whole one.
@@ -25,6 +26,14 @@ _TIER_WORTH = np.array([1.0, 0.3, 0.24, 0.04])
 TIERS = len(_TIER_WORTH)
 _PSEUDO_DOCUMENTS = 1.5
 _PSEUDO_DOCUMENTS_OF_A_STATUS = 3.0
+
+
+class Meanings(NamedTuple):
+    """For each root of some notes: its `senses` in a lexicon, its `learned_share`, its `side`."""
+
+    senses: Any
+    learned_share: np.ndarray
+    side: np.ndarray
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,11 +47,23 @@ class Dictionary:
         Whether it is an own title or a title below, and how often it was marked or inferred.
     tallies : ndarray of shape (wordings, tiers, 2, 2)
         Training documents, by how well they match, whether the match is denied, and their label.
+    side : ndarray of int8
+        That of each wording's label.
+    learned_share : ndarray of float32
+        For each root, the share of its uses in training that were part of a learned wording.
     """
 
     lexicon: Lexicon
     sources: np.ndarray
     tallies: np.ndarray
+    side: np.ndarray
+    learned_share: np.ndarray
+
+    def look_up(self, roots: list[str], loosely: bool) -> Meanings:
+        """What the `roots` of some notes mean here."""
+        share = np.append(self.learned_share, np.float32(0))[self.lexicon.numbers(roots)]
+        sides = np.array([side_of(root) for root in roots], np.int8)
+        return Meanings(self.lexicon.senses(roots, loosely), share, sides)
 
     @cached_property
     def support(self) -> np.ndarray:
@@ -102,7 +123,23 @@ def learn_dictionary(
 
     parts, threads = reading.blocks(rows, Y.shape[1]), effective_n_jobs(None)
     shares = [parts[first::threads] for first in range(threads)]
-    return Dictionary(lexicon, sources, reduce(np.add, in_threads(tally_every, shares)))
+    tallies = reduce(np.add, in_threads(tally_every, shares))
+    learned_share = _learned_share(lexicon, sources, reading, rows)
+    return Dictionary(lexicon, sources, tallies, groundwork.side[lexicon.label], learned_share)
+
+
+def _learned_share(
+    lexicon: Lexicon, sources: np.ndarray, reading: Reading, rows: np.ndarray
+) -> np.ndarray:
+    times = sources[:, MARKED if sources[:, MARKED].any() else INFERRED]
+    learned = np.bincount(
+        lexicon.members, times.repeat(np.diff(lexicon.starts)), len(lexicon.roots)
+    )
+    is_training = np.isin(np.arange(len(reading.lengths)), rows).repeat(reading.lengths)
+    uses = np.bincount(reading.tokens.root[is_training], minlength=len(reading.roots))
+    numbers, used = lexicon.numbers(reading.roots), np.zeros(len(lexicon.roots))
+    used[numbers[numbers >= 0]] = uses[numbers >= 0]
+    return np.minimum(learned / (used + 1), 1).astype(np.float32)
 
 
 @kernel(inline="always")

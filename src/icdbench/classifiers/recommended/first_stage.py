@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import logit
 
 from icdbench.classifiers.many_labels import calibration
-from icdbench.classifiers.recommended.dictionary import Dictionary, learn_dictionary
+from icdbench.classifiers.recommended.dictionary import Dictionary, Meanings, learn_dictionary
 from icdbench.classifiers.recommended.groundwork import Groundwork
 from icdbench.classifiers.recommended.pooling import Pooled, pool
 from icdbench.classifiers.recommended.settings import Switches
@@ -130,11 +130,11 @@ class FirstStage:
         return columns
 
     def evidence(
-        self, documents: Documents, rows: np.ndarray, senses: Any, curves: np.ndarray
+        self, documents: Documents, rows: np.ndarray, meanings: Meanings, curves: np.ndarray
     ) -> Evidence:
         """That on the documents `rows`.
 
-        `senses` are the lexicon's for the documents' roots, and `curves`, of shape (views, labels,
+        `meanings` are the dictionary's for the documents' roots, and `curves`, of shape (views, labels,
         parameters), turn margins into log odds.
         """
         scores = np.empty((len(curves), len(rows), len(self.fitted)), np.float32)
@@ -143,7 +143,7 @@ class FirstStage:
             scores[view] = calibration.log_odds(margins, curves[view, self.fitted])
         scores -= self.label_features[self.fitted, 0]
         reading = documents.reading
-        matches = find_matches(self.dictionary.lexicon, senses, reading.tokens, rows)
-        pooled = pool(self.dictionary, self.counts, reading, rows, matches)
+        matches = find_matches(self.dictionary.lexicon, meanings.senses, reading.tokens, rows)
+        pooled = pool(self.dictionary, meanings, self.counts, reading, rows, matches)
         length = np.log1p(reading.lengths[rows], dtype=np.float32)
         return Evidence(self, scores, length, matches, pooled)

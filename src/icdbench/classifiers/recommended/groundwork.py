@@ -12,6 +12,7 @@ from icdbench.codes.spelling import codes_of_labels
 from icdbench.wordings.lexicon import Lexicon
 from icdbench.wordings.official import Official, Roots, official_wordings
 from icdbench.wordings.reading import Reading
+from icdbench.wordings.roots import side_of
 from icdbench.wordings.weighing import root_weights
 
 _VAGUENESS = 2.0  # added to a title's weight, so that a title of common words says little
@@ -40,6 +41,8 @@ class Groundwork(NamedTuple):
         For each label, a number that the codes of one category share.
     traits : ndarray of shape (labels, 3)
         Whether a code ends in 9, whether in 0, and its length.
+    side : ndarray of int8
+        For each label, the `side_of` the roots of its own titles.
     """
 
     official: list[Official]
@@ -48,6 +51,7 @@ class Groundwork(NamedTuple):
     titled: Any
     family: np.ndarray
     traits: np.ndarray
+    side: np.ndarray
 
     @classmethod
     def of(
@@ -71,10 +75,15 @@ class Groundwork(NamedTuple):
             _title_shares(titles, len(labels)) @ titles.senses(reading.roots, switches.variants).T
         )
 
+        side = np.zeros(len(labels), np.int8)
+        for label, roots, is_own in official:
+            side[label] |= max(map(side_of, roots)) if is_own else 0
         codes = [code.code if code else "" for code in codes_of_labels(labels)]
         family = pd.factorize(pd.Index([code[:3] or f"#{i}" for i, code in enumerate(codes)]))[0]
         traits = np.array([(code[-1:] == "9", code[-1:] == "0", len(code)) for code in codes], "f4")
-        return cls(official, marked, weights, titled.tocsr().astype(np.float32), family, traits)
+        return cls(
+            official, marked, weights, titled.tocsr().astype(np.float32), family, traits, side
+        )
 
 
 def _title_shares(titles: Lexicon, n_labels: int) -> sparse.csr_array:

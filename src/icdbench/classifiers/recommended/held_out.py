@@ -70,11 +70,11 @@ def sample_pairs(
     """Every true pair of the held-out documents, and the wrong ones by how plausible they look."""
     reading, parts = documents.reading, []
     for stage, rows in folds:
-        senses = stage.dictionary.lexicon.senses(reading.roots, switches.variants)
+        meanings = stage.dictionary.look_up(reading.roots, switches.variants)
 
-        def sample(block: np.ndarray, stage: FirstStage = stage, senses: Any = senses) -> Pairs:
+        def sample(block: np.ndarray, stage: FirstStage = stage, meanings: Any = meanings) -> Pairs:
             return _sample(
-                stage.evidence(documents, block, senses, curves), block, Y[block].toarray()
+                stage.evidence(documents, block, meanings, curves), block, Y[block].toarray()
             )
 
         parts += in_threads(sample, [rows[part] for part in reading.blocks(rows, Y.shape[1])])

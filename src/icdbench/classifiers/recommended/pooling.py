@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icdbench.classifiers.recommended.dictionary import Dictionary, is_denied, tier_of
+from icdbench.classifiers.recommended.dictionary import Dictionary, Meanings, is_denied, tier_of
 from icdbench.compiling import kernel
 from icdbench.wordings.matching import NAMING_COVERAGE
 from icdbench.wordings.phrases import FAMILY, HISTORY, NEGATED
@@ -30,6 +30,13 @@ FEATURES = (
     "place in the note",
     "times learned",
     "extent",
+    "learned share of the word before",
+    "learned share of the word after",
+    "learned share of the anchor",
+    "learned share of the ends",
+    "the phrase has the code's side",
+    "the phrase lacks a side",
+    "the code lacks the phrase's side",
     "mentions",
     "affirmed mentions",
     "greatest coverage",
@@ -38,7 +45,10 @@ FEATURES = (
 _KINDS, _FEATURES = len(KINDS), len(FEATURES)
 _OF_BEST = FEATURES.index("mentions")
 _TRUST, _COVERAGE_ANYWHERE = FEATURES.index("trust"), FEATURES.index("coverage anywhere")
+_CONTEXT = FEATURES.index("learned share of the word before")
 _LOG_ODDS_OF_NO_MATCH = -5.0
+_NO_NEIGHBOUR = -0.2
+_SIDE_REACH = 4  # tokens
 
 
 class Pooled(NamedTuple):
@@ -65,6 +75,7 @@ class Pooled(NamedTuple):
 
 def pool(
     dictionary: Dictionary,
+    meanings: Meanings,
     counts: np.ndarray,
     reading: Reading,
     rows: np.ndarray,
@@ -81,6 +92,10 @@ def pool(
     places = (reading.status, starts[rows], starts[rows + 1])
     wordings = (lexicon.starts, dictionary.sources, dictionary.tallies, dictionary.trust)
     _describe(matches, best, places, wordings, features)
+    tokens = (reading.tokens.root, reading.phrase)
+    roots = (meanings.learned_share, meanings.side)
+    _describe_context(matches, best, tokens, roots, dictionary.side, features)
+    features[:, :, _OF_BEST : _OF_BEST + 2] = np.log1p(features[:, :, _OF_BEST : _OF_BEST + 2])
     return Pooled(document, label, best, features)
 
 
@@ -168,5 +183,37 @@ def _describe(
             out[14] = (match.anchor - start) / (end - start)
             out[15] = np.log1p(sources[wording, kind + (kind > 0)])
             out[16] = np.log1p(match.last - match.first)
-            out[17] = np.log1p(out[17])
-            out[18] = np.log1p(out[18])
+
+
+@kernel(nogil=True)
+def _describe_context(
+    matches: np.ndarray,
+    best: np.ndarray,
+    tokens: tuple,
+    roots: tuple,
+    side: np.ndarray,
+    features: np.ndarray,
+) -> None:
+    """A neighbour that is often part of a wording may make this another condition."""
+    root, phrase = tokens
+    learned_share, side_of_root = roots
+    for row in range(len(best)):
+        for kind in range(_KINDS):
+            if best[row, kind] < 0:
+                continue
+            match, out = matches[best[row, kind]], features[row, kind, _CONTEXT:]
+            first, last = match.first, match.last
+            has_before = first > 0 and phrase[first - 1] == phrase[first]
+            has_after = last + 1 < len(root) and phrase[last + 1] == phrase[last]
+            out[0] = learned_share[root[first - 1]] if has_before else _NO_NEIGHBOUR
+            out[1] = learned_share[root[last + 1]] if has_after else _NO_NEIGHBOUR
+            out[2] = learned_share[root[match.anchor]]
+            out[3] = min(learned_share[root[first]], learned_share[root[last]])
+            own, near = side[match.wording], 0
+            for token in range(max(first - _SIDE_REACH, 0), min(last + _SIDE_REACH + 1, len(root))):
+                if phrase[token] == phrase[match.anchor]:
+                    near |= side_of_root[root[token]]
+            if own and near:
+                out[4] = 1 if own & near else -1
+            out[5] = own > 0 and near == 0
+            out[6] = own == 0 and near > 0

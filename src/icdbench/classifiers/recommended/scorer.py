@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
 from icdbench.classifiers.many_labels.panels import in_threads
 from icdbench.classifiers.recommended.blend import WORDINGS
+from icdbench.classifiers.recommended.dictionary import Meanings
 from icdbench.classifiers.recommended.first_stage import Documents, Evidence, FirstStage
 from icdbench.classifiers.recommended.locating import token_offsets, word_weights
 from icdbench.classifiers.recommended.ranker import Ranker
@@ -40,12 +40,12 @@ class Scorer:
 
     def probabilities(self, texts: Texts) -> np.ndarray:
         """Texts × labels, as float32."""
-        documents, senses = self._prepared(self._read(texts))
+        documents, meanings = self._prepared(self._read(texts))
         rows = np.arange(len(documents.reading.lengths))
         scores = np.empty((len(rows), self.n_labels), np.float32)
 
         def score(part: slice) -> None:
-            evidence = self.stage.evidence(documents, rows[part], senses, self.curves)
+            evidence = self.stage.evidence(documents, rows[part], meanings, self.curves)
             expit(self.ranker.of_block(evidence).clip(-30, 15), out=scores[part])
 
         in_threads(score, documents.reading.blocks(rows, self.n_labels))
@@ -55,11 +55,11 @@ class Scorer:
         self, texts: Sequence[str], rows: np.ndarray, labels: np.ndarray
     ) -> np.ndarray:
         """Pairs × 2: the characters of each pair's best match of a wording, or -1."""
-        documents, senses = self._prepared(self._read(texts))
+        documents, meanings = self._prepared(self._read(texts))
         reading, every = documents.reading, np.arange(len(texts))
         spans = np.full((len(rows), 2), -1, np.int64)
         for part in reading.blocks(every, self.n_labels):
-            evidence = self.stage.evidence(documents, every[part], senses, self.curves)
+            evidence = self.stage.evidence(documents, every[part], meanings, self.curves)
             pairs = np.flatnonzero((rows >= part.start) & (rows < part.stop))
             found = _best_spans(
                 texts[part], reading, part.start, evidence, rows[pairs] - part.start, labels[pairs]
@@ -70,9 +70,9 @@ class Scorer:
     def explain(self, text: str, label: int) -> dict[str, float]:
         """What the best match of a wording, and each word, add to a label's log odds."""
         phrases = self._read([text])
-        documents, senses = self._prepared(phrases)
+        documents, meanings = self._prepared(phrases)
         first, asked = np.zeros(1, np.int64), np.array([label])
-        evidence = self.stage.evidence(documents, first, senses, self.curves)
+        evidence = self.stage.evidence(documents, first, meanings, self.curves)
         # The pair as it is, without its wordings, and without its words as well.
         features = evidence.features(first, asked).repeat(3, axis=0)
         features[1:, :WORDINGS] = 0
@@ -80,7 +80,7 @@ class Scorer:
         per_term = np.zeros(len(phrases.corpus.terms))
         if views and column >= 0:
             blank = self.stage.evidence(
-                self._prepared(self._read([""]))[0], first, senses, self.curves
+                self._prepared(self._read([""]))[0], first, meanings, self.curves
             )
             features[2, -views:] = blank.word_scores[:, 0, column]
             per_term = self._term_effects(phrases, column)
@@ -109,10 +109,10 @@ class Scorer:
     def _read(self, texts: Texts) -> Phrases:
         return read_phrases(texts, CueRules.of(self.rules_version, self.switches.cues))
 
-    def _prepared(self, phrases: Phrases) -> tuple[Documents, Any]:
+    def _prepared(self, phrases: Phrases) -> tuple[Documents, Meanings]:
         documents = prepare(phrases, self.vocabulary, self.switches)
-        lexicon = self.stage.dictionary.lexicon
-        return documents, lexicon.senses(documents.reading.roots, self.switches.variants)
+        roots = documents.reading.roots
+        return documents, self.stage.dictionary.look_up(roots, self.switches.variants)
 
 
 def prepare(phrases: Phrases, vocabulary: Vocabulary, switches: Switches) -> Documents:

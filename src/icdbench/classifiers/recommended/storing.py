@@ -17,6 +17,7 @@ from icdbench.errors import InputError
 from icdbench.wordings.lexicon import MOST_ROOTS, Lexicon
 
 _LEXICON = [field.name for field in fields(Lexicon)]
+_DICTIONARY = [field.name for field in fields(Dictionary)][1:]
 _SPARSE = ("data", "indices", "indptr")
 
 
@@ -31,11 +32,10 @@ def state_of(scorer: Scorer) -> dict[str, Any]:
         "counts": stage.counts,
         "n_documents": stage.n_documents,
         "label_features": stage.label_features,
-        "sources": dictionary.sources,
-        "tallies": dictionary.tallies,
     }
     state |= _parts("vocabulary", scorer.vocabulary, Vocabulary._fields)
     state |= _parts("trees", scorer.ranker.trees, Trees._fields)
+    state |= _parts("dictionary", dictionary, _DICTIONARY)
     state |= _parts("lexicon", dictionary.lexicon, _LEXICON)
     for view, weights in enumerate(stage.word_weights):
         state |= _parts(f"view {view}", weights.coefficients, _SPARSE)
@@ -54,9 +54,7 @@ def scorer_of(state: dict[str, Any], switches: Switches) -> Scorer:
         arrays, intercepts = parts(f"view {view}", _SPARSE), state[f"view {view}.intercepts"]
         shape = (len(intercepts), len(arrays[-1]) - 1)
         word_weights.append(WordWeights(sparse.csc_array(arrays, shape), intercepts))
-    dictionary = Dictionary(
-        Lexicon(*parts("lexicon", _LEXICON)), state["sources"], state["tallies"]
-    )
+    dictionary = Dictionary(Lexicon(*parts("lexicon", _LEXICON)), *parts("dictionary", _DICTIONARY))
     stage = FirstStage(
         dictionary, word_weights, state["counts"], state["n_documents"], state["label_features"]
     )
@@ -81,6 +79,7 @@ def _is_sound(scorer: Scorer) -> bool:
     return all(
         [
             len(sizes) == len(lexicon) == len(dictionary.sources) == len(dictionary.tallies),
+            len(dictionary.side) == len(lexicon),
             lexicon.starts[0] == 0 and lexicon.starts[-1] == len(lexicon.members),
             _all_below(sizes, MOST_ROOTS + 1),
             _all_below(lexicon.members, min(len(lexicon.roots), len(lexicon.weight))),
