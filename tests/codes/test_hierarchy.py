@@ -1,6 +1,7 @@
 import pytest
+from scipy import sparse
 
-from icdbench.codes.hierarchy import conflicts, excluded_pairs, less_specific
+from icdbench.codes.hierarchy import excluded_pairs, less_specific, standing_conflicts
 
 
 @pytest.mark.parametrize(
@@ -40,4 +41,4 @@ def test_excludes1_notes_give_pairs():
 
 
 def test_labels_that_are_not_codes_have_no_conflicts():
-    assert conflicts(["1", "2", "oncology"]).shape == (0, 2)
+    assert standing_conflicts(["1", "2", "oncology"], sparse.eye_array(3).tocsr()).shape == (0, 2)

@@ -5,8 +5,10 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from icdbench.codes.lists import diagnosis_titles, stems
 from icdbench.codes.parse import category
@@ -14,6 +16,7 @@ from icdbench.codes.spelling import Code, codes_of_labels
 from icdbench.codes.tabular import headings
 
 _AFTER_EVERY_CODE = "~"
+_FEWEST_EXCEPTIONS = 5  # before coders are taken not to follow one-sided Excludes1 notes
 _VAGUE = re.compile(r"unspecified|not otherwise specified|without (?:mention of )?complication")
 _UNCOMPLICATED = re.compile(r"\buncomplicated\b")
 # The codes of these categories are different complaints, so one says nothing about another.
@@ -68,6 +71,24 @@ def excluded_pairs(labels: Sequence[str]) -> np.ndarray:
 def conflicts(labels: Sequence[str]) -> np.ndarray:
     """Pairs × 2 numbers of `labels` that do not go together, by either of the rules above."""
     return np.unique(np.vstack([specific_pairs(labels), excluded_pairs(labels)]), axis=0)
+
+
+def standing_conflicts(labels: Sequence[str], Y: Any) -> np.ndarray:
+    """Pairs × 2 labels that are not to be predicted together.
+
+    The hierarchy always holds, and so do Excludes1 notes by which two codes exclude each other.
+    The one-sided notes hold unless the training labels `Y` break them at least half as often as
+    chance would. CMS allows that for conditions that are unrelated, and the coders know best.
+    """
+    excluded, n_labels = excluded_pairs(labels), len(labels)
+    is_mutual = np.isin(excluded @ [n_labels, 1], excluded @ [1, n_labels])
+    first, second = excluded[~is_mutual].T
+    excludes = sparse.csr_array((np.ones(len(first), np.int32), (first, second)), (n_labels,) * 2)
+    broken = ((Y.astype(np.int32) @ excludes) * Y).sum()
+    counts = Y.sum(axis=0)
+    if broken >= max(counts[first] @ counts[second] / Y.shape[0] / 2, _FEWEST_EXCEPTIONS):
+        excluded = excluded[is_mutual]
+    return np.unique(np.sort(np.vstack([specific_pairs(labels), excluded]), axis=1), axis=0)
 
 
 def _says_less(a: Code, b: Code) -> bool:

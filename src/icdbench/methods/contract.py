@@ -31,6 +31,9 @@ class Contract:
         What ``X`` is: an embedding's matrix, sparse or dense as it comes; that matrix made dense;
         a `Corpus` of token ids; a list of strings; or a column of zeros. An embedding
         gets text unless it asks for tokens, and an aggregation tokens unless it asks for nothing.
+    phrases : bool
+        Give text as `ReadTexts`: a sequence of strings, which has them cut into tokenised phrases
+        too. A run then reads each note once, for all folds and models.
     labels : {"all", "varying", "each"}
         What a classifier's ``y`` is: a 0/1 column for every label; only the columns that are not
         constant in training; or one such column at a time, for a copy of the estimator each.
@@ -89,6 +92,7 @@ class Contract:
     input: Literal["matrix", "dense", "tokens", "text", "nothing"] = "matrix"
     labels: Literal["all", "varying", "each"] = "all"
     scores: Literal["probabilities", "margins", "decisions"] = "probabilities"
+    phrases: bool = False
     sparse_labels: bool = False
     own_thresholds: bool = False
     label_names: bool = False
@@ -180,6 +184,8 @@ def declared_contract(estimator: Any) -> Contract | None:
         allowed=contract.allowed and _still_takes(estimator, "fit", "allowed"),
         validation=contract.validation and _still_takes(estimator, "fit", "validation"),
         sparse_labels=contract.sparse_labels and covers(estimator, "contract", "fit"),
+        phrases=contract.phrases
+        and all(covers(estimator, "contract", name) for name in methods[:2]),
         supervised=contract.supervised or not covers(estimator, "contract", "fit"),
     )
 

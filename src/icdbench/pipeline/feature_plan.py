@@ -12,7 +12,7 @@ from icdbench.engine.step import Cost, Step
 from icdbench.evaluation.splits import Partition
 from icdbench.methods.contract import VectorTraining
 from icdbench.methods.loading import Method, MethodLoader
-from icdbench.pipeline import costs, features, merging, notes, vectors
+from icdbench.pipeline import costs, features, merging, notes, phrases, vectors
 from icdbench.pipeline.suite_methods import load_method
 from icdbench.registry import Kind
 from icdbench.seeds import seed_for
@@ -24,6 +24,8 @@ ENOUGH_UNLABELLED = 1000
 _TOO_FEW = "Too few notes were dropped to train on them alone, so the training notes were added."
 
 Builder = TypeVar("Builder", bound=Callable[..., Any])
+
+_TOKENS_CUT_IN_A_STEP = 3e6
 
 
 @dataclass(frozen=True)
@@ -146,6 +148,19 @@ class FeaturePlan:
         return Step(
             "join notes", features.join_notes, note_sets=note_sets, merged=merged, tokens=tokens
         )
+
+    @remembered
+    def with_phrases(self, merged: Step | None) -> Step:
+        """The documents as text, with their phrases. Cutting them is shared among the workers."""
+        tokens, notes = self.size.tokens, {"note_sets": self.inputs.note_sets, "merged": merged}
+        parts = int(tokens // _TOKENS_CUT_IN_A_STEP) + 1
+        cost = Cost(tokens / parts * 2e-6, 100)
+        cuts = [
+            Step("cut into phrases", phrases.cut, cost, **notes, part=part, parts=parts)
+            for part in range(parts)
+        ]
+        cost = Cost(tokens * 4e-7, tokens * 4e-5)
+        return Step("read phrases", phrases.read, cost, **notes, cuts=cuts)
 
     def scope(self, partition: Partition) -> Partition | None:
         """The partition itself or, as in the 2019 paper, all but any test set."""

@@ -52,6 +52,8 @@ class Plan(FeaturePlan):
         contract = self.classifier(model).contract
         if contract.input == "nothing" or contract.members:
             return None
+        if model.embedding == TEXT and contract.phrases:
+            return self.with_phrases(self.merged(model.aggregation, outer))
         if model.embedding == TEXT:
             return self.joined(self.merged(model.aggregation, outer), contract.input == "tokens")
         return self.embedded(model.aggregation, model.embedding, outer)

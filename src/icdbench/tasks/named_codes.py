@@ -14,10 +14,11 @@ from icdbench.codes.lists import diagnosis_titles, procedure_titles
 from icdbench.codes.settings import MAX_LABELS
 from icdbench.codes.spelling import Code, codes_of_labels, dotted
 from icdbench.errors import InputError
+from icdbench.text.cuts import CueRules
+from icdbench.text.phrases import read_phrases
 from icdbench.wordings.lexicon import Lexicon
 from icdbench.wordings.matching import NAMING_COVERAGE, find_matches
 from icdbench.wordings.official import wordings_of
-from icdbench.wordings.phrases import RULES_VERSION, CueRules, read_phrases
 from icdbench.wordings.reading import Reading
 from icdbench.wordings.weighing import root_weights
 
@@ -38,7 +39,7 @@ def named_codes(
     """
     codes = _listed_like(trained)
     pairs = [(roots, number) for number, code in enumerate(codes) for roots in wordings_of(code)]
-    reading = Reading.of(read_phrases(texts, CueRules.of(RULES_VERSION, cues=False)))
+    reading = Reading.of(read_phrases(texts, CueRules(cues=False)))
     others = {root for roots, _ in pairs for root in roots}
     weights = root_weights(reading.tokens, reading.roots, others)
     lexicon = Lexicon.of([roots for roots, _ in pairs], [number for _, number in pairs], weights)

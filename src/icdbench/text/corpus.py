@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 
@@ -76,6 +77,19 @@ class Corpus:
         offsets = np.append(notes.starts, len(notes.ids))
         edges = offsets[np.searchsorted(owner, np.arange(n_documents + 1))]
         return replace(notes, starts=edges[:-1], ends=edges[1:])
+
+    def alone(self) -> "Corpus":
+        """These documents as if no others had been tokenised with them: nothing is shared."""
+        packed = self._packed()
+        ids, used = pd.factorize(packed.ids)
+        kept_terms, term_of = np.unique(self.term_of[used], return_inverse=True)
+        return replace(
+            packed,
+            ids=ids.astype(np.int32),
+            words=[self.words[word] for word in used.tolist()],
+            terms=[self.terms[term] for term in kept_terms.tolist()],
+            term_of=term_of.astype(np.int32),
+        )
 
     def counts(self) -> csr_matrix:
         """Documents × terms, as float32 counts with sorted indices."""

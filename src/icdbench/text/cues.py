@@ -38,9 +38,11 @@ def find_scopes(text: str) -> list[Scope]:
     >>> find_scopes("No fever. Has gout.")
     [Scope(start=2, end=9, kind='negated', cue='no')]
     """
-    if not may_be_english(text):
-        return []
-    page = Page(text)
+    return page_scopes(Page(text)) if may_be_english(text) else []
+
+
+def page_scopes(page: Page) -> list[Scope]:
+    """`find_scopes`, for a `page` that is known to be English."""
     headings = find_headings(page)
     form_scopes, cues = read_forms(page, find_cues(page.words))
     scopes = form_scopes + phrase_scopes(page, cues, headings) + section_scopes(page, headings)

@@ -3,9 +3,11 @@
 import re
 from itertools import pairwise
 
-from icdbench.text.cues import Scope, aligned_lower, find_scopes
+from icdbench.text.cues import Scope, aligned_lower, page_scopes
+from icdbench.text.cues_page import Page
 from icdbench.text.english import may_be_english
 from icdbench.text.language import language_of
+from icdbench.text.sentence_spans import Span
 
 _RELATIVES = r"madre|padre|padres|herman[oa]s?|abuel[oa]s?|t[ií][oa]s?|prim[oa]s? herman[oa]s?"
 _CUE = re.compile(
@@ -50,24 +52,36 @@ def find_spanish_scopes(text: str) -> list[Scope]:
     return sorted(scope for scope in scopes if lower[scope.start : scope.end].strip())
 
 
-def find_scopes_in_either_language(text: str) -> list[Scope]:
-    """The scopes of English or Spanish text. A text that has both is read a paragraph at a time."""
-    edges = [0, len(text)]
-    if len(text) > _SAMPLE and may_be_english(text[:_SAMPLE]) != may_be_english(text[-_SAMPLE:]):
-        edges[1:1] = [gap.end() for gap in _PARAGRAPH_BREAK.finditer(text)]
-    # Neighbouring paragraphs of one language stay together, as a heading governs those below it.
+def read_either_language(text: str) -> tuple[list[Span], list[Scope]]:
+    """The sentences and scopes of a text in English, in Spanish, or in both by paragraphs."""
+    spans, scopes = [], []
+    for start, end, is_english in _runs(text):
+        part = text[start:end]
+        page = Page(part)
+        if is_english:
+            found = page_scopes(page)
+        else:
+            found = find_spanish_scopes(part) if language_of([part]) in ("es", None) else []
+        if not start:
+            spans, scopes = list(page.sentences), found
+            continue
+        spans += [(start + first, start + last) for first, last in page.sentences]
+        scopes += [each._replace(start=start + each.start, end=start + each.end) for each in found]
+    return spans, scopes
+
+
+def _runs(text: str) -> list[tuple[int, int, bool]]:
+    """Stretches of one language. They are long, since a heading governs the paragraphs below."""
+    is_english = may_be_english(text)
+    ends = (text[:_SAMPLE], text[-_SAMPLE:])
+    if not _PARAGRAPH_BREAK.search(text) or all(may_be_english(end) == is_english for end in ends):
+        return [(0, len(text), is_english)]
     runs: list[tuple[int, int, bool]] = []
-    for start, end in pairwise(edges):
+    for start, end in pairwise(
+        [0, *(gap.end() for gap in _PARAGRAPH_BREAK.finditer(text)), len(text)]
+    ):
         is_english = may_be_english(text[start:end])
         if runs and runs[-1][2] == is_english:
             start = runs.pop()[0]
         runs.append((start, end, is_english))
-    scopes = []
-    for start, end, is_english in runs:
-        part = text[start:end]
-        if is_english:
-            found = find_scopes(part)
-        else:
-            found = find_spanish_scopes(part) if language_of([part]) in ("es", None) else []
-        scopes += [each._replace(start=start + each.start, end=start + each.end) for each in found]
-    return scopes
+    return runs

@@ -9,7 +9,7 @@ from icdbench.compiling import kernel
 from icdbench.wordings.lexicon import MOST_ROOTS, Lexicon
 
 NAMING_COVERAGE = 0.7  # from this on, a note names a code that training never showed
-WHOLE_COVERAGE = 0.97
+_WHOLE = 0.97  # above this, a root is neither misspelt nor apart from the others
 _LEAST_COVERAGE = 0.5
 _REACH = 10  # tokens; in a note without punctuation, distant words must not add up to a title
 _PER_GAP = 0.04  # the credit that a root loses for each token that stands between
@@ -26,6 +26,7 @@ MATCH = np.dtype(
         ("coverage_anywhere", np.float32),  # the same, with some credit for other sentences
         ("strength", np.float32),  # the weight that it has, less where some is missing
         ("rival", np.float32),  # the greatest strength of any match of the anchor
+        ("is_whole", np.bool_),  # whether it has every root, with nothing between them
         ("is_covered", np.bool_),  # whether a stronger whole match has the anchor
     ]
 )
@@ -83,7 +84,7 @@ def _match(
                 wording = anchor_wordings[a]
                 begin, end = wording_starts[wording], wording_starts[wording + 1]
                 total = near = anywhere = 0.0
-                n_used = 0
+                n_used, is_whole = 0, True
                 for m in range(begin, end):
                     member = members[m]
                     credit, far, chosen = 0.0, 0.0, -1
@@ -104,6 +105,7 @@ def _match(
                     total += weight[member]
                     near += weight[member] * credit
                     anywhere += weight[member] * max(credit, far)
+                    is_whole &= credit > _WHOLE
                     if chosen >= 0:
                         used[n_used] = chosen
                         n_used += 1
@@ -116,17 +118,18 @@ def _match(
                 match.document, match.wording, match.anchor = document, wording, here
                 match.coverage, match.coverage_anywhere = near / total, anywhere / total
                 match.strength = near * near / total
+                match.is_whole = is_whole
                 match.first = match.last = here
                 for u in range(n_used):
                     match.first, match.last = min(match.first, used[u]), max(match.last, used[u])
-                    for whole in range(1 + (match.coverage > WHOLE_COVERAGE)):
+                    for whole in range(1 + is_whole):
                         claim = claims[used[u] - start, whole]
                         claims[used[u] - start, whole] = max(claim, match.strength)
 
         for k in range(first_match, found):
             match, place = matches[k], matches[k].anchor - start
             match.rival = max(claims[place, 0], match.strength)
-            match.is_covered = match.strength < WHOLE_COVERAGE * claims[place, 1]
+            match.is_covered = match.strength < _WHOLE * claims[place, 1]
         for i in range(len(root)):
             behind[root[i]] = -1
     return matches[:found]

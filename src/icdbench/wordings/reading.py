@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from icdbench.text.phrases import Phrases
 from icdbench.wordings.matching import Tokens
-from icdbench.wordings.phrases import Phrases
 from icdbench.wordings.roots import root_of
 
 _TOKENS_AT_ONCE = 100_000

@@ -80,5 +80,6 @@ def side_of(root: str) -> int:
 def _sides() -> dict[str, int]:
     sides = {root_of("left"): 1, root_of("right"): 2}
     for root, meant in synonyms().items():
-        sides |= {root: sides[each] for each in meant if each in sides}
+        for each in sides.keys() & meant:
+            sides[root] = sides[each]
     return sides

@@ -10,7 +10,9 @@ from sklearn.metrics import f1_score
 from icdbench.classifiers.recommended import blend, boosting, decisions
 from icdbench.classifiers.recommended.held_out import Pairs
 from icdbench.classifiers.recommended.mentions import find_mentions
-from icdbench.wordings.phrases import RULES_VERSION, CueRules, read_phrases
+from icdbench.codes.hierarchy import standing_conflicts
+from icdbench.text.cuts import CueRules
+from icdbench.text.phrases import read_phrases
 
 
 def pairs_of(features, truth, weight):
@@ -57,7 +59,7 @@ CODES = ["E11.9", "E11.622", "C64.9", "C64.1", "F17.210", "Z87.891", "N18.9", "N
 
 def coherent(scores, training):
     scores = np.array([scores])
-    conflicts = decisions.standing_conflicts(CODES, sparse.csr_array(np.array(training, bool)))
+    conflicts = standing_conflicts(CODES, sparse.csr_array(np.array(training, bool)))
     kept = decisions.without_conflicts(scores > 0.5, scores, conflicts)[0]
     return [code for code, is_kept in zip(CODES, kept, strict=True) if is_kept]
 
@@ -75,7 +77,7 @@ def test_only_a_one_sided_excludes1_note_yields_to_coders_who_often_break_it(tim
 
 def test_pairs_are_scikit_learns_bigrams_within_a_phrase():
     texts = ["red arm, red leg red arm", "", "leg", "arm red leg. Leg red"]
-    phrases = read_phrases(texts, CueRules.of(RULES_VERSION, cues=False))
+    phrases = read_phrases(texts, CueRules(cues=False))
     mentions = find_mentions(phrases, characters=False, pairs=True, cues=False)
     terms, bigrams = phrases.corpus.terms, CountVectorizer(ngram_range=(2, 2)).build_analyzer()
     for text, row in zip(texts, mentions.present, strict=True):

@@ -1,17 +1,12 @@
 """From probabilities to a set of labels that make sense together."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
-from scipy import sparse
 
 from icdbench.classifiers.recommended.held_out import Pairs
-from icdbench.codes.hierarchy import excluded_pairs, specific_pairs
+from icdbench.evaluation.suggestions import ranked_pairs, relation
 
 _LOWEST_THRESHOLD = 0.05  # or F1 would have a label with no signal predicted for everyone
 _FEWEST_CASES = 10  # for a label to have a threshold of its own
-_FEWEST_EXCEPTIONS = 5  # before coders are taken not to follow one-sided Excludes1 notes
 
 
 def f1_thresholds(
@@ -41,39 +36,15 @@ def _threshold(probabilities: np.ndarray, weight: np.ndarray) -> float:
     return max(float(expected_f1.max()) / 2, _LOWEST_THRESHOLD)
 
 
-def standing_conflicts(labels: Sequence[str], Y: Any) -> np.ndarray:
-    """Pairs × 2 labels that are not to be predicted together.
-
-    The hierarchy always holds, and so do Excludes1 notes by which two codes exclude each other.
-    The one-sided notes hold unless the training labels `Y` break them at least half as often as
-    chance would. CMS allows that for conditions that are unrelated, and the coders know best.
-    """
-    excluded, n_labels = excluded_pairs(labels), len(labels)
-    is_mutual = np.isin(excluded @ [n_labels, 1], excluded @ [1, n_labels])
-    first, second = excluded[~is_mutual].T
-    excludes = sparse.csr_array((np.ones(len(first), np.int32), (first, second)), (n_labels,) * 2)
-    broken = ((Y.astype(np.int32) @ excludes) * Y).sum()
-    counts = Y.sum(axis=0)
-    if broken >= max(counts[first] @ counts[second] / Y.shape[0] / 2, _FEWEST_EXCEPTIONS):
-        excluded = excluded[is_mutual]
-    return np.unique(np.sort(np.vstack([specific_pairs(labels), excluded]), axis=1), axis=0)
-
-
 def without_conflicts(
     predicted: np.ndarray, scores: np.ndarray, conflicts: np.ndarray
 ) -> np.ndarray:
     """The `predicted` labels, less each that conflicts with a likelier one that stays."""
     if not len(conflicts):
         return predicted
-    both_ways = np.vstack([conflicts, conflicts[:, ::-1]])
-    shape = (predicted.shape[1], predicted.shape[1])
-    rivals = sparse.csr_array((np.ones(len(both_ways), bool), tuple(both_ways.T)), shape)
-    chosen = sparse.csr_array(predicted)
-    contested = (chosen @ rivals) * chosen
-    kept = predicted.copy()
-    for row in np.flatnonzero(np.diff(contested.indptr)):
-        labels = np.sort(contested.indices[contested.indptr[row] : contested.indptr[row + 1]])
-        for label in labels[np.argsort(-scores[row, labels], kind="stable")]:
-            if kept[row, label]:
-                kept[row, rivals.indices[rivals.indptr[label] : rivals.indptr[label + 1]]] = False
+    rivals = relation(np.vstack([conflicts, conflicts[:, ::-1]]), predicted.shape[1])
+    most = int(predicted.sum(axis=1).max(initial=0))
+    chosen = ranked_pairs(np.where(predicted, scores, 0), rivals, top=most)
+    kept = np.zeros_like(predicted)
+    kept[chosen.rows, chosen.labels] = True
     return kept

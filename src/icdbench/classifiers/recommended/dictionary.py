@@ -13,10 +13,10 @@ from icdbench.classifiers.recommended.groundwork import Groundwork
 from icdbench.classifiers.recommended.inferring import infer_spans
 from icdbench.classifiers.recommended.settings import Switches
 from icdbench.compiling import kernel
+from icdbench.text.cuts import AFFIRMED, HISTORY
 from icdbench.wordings.lexicon import Lexicon
-from icdbench.wordings.matching import WHOLE_COVERAGE, find_matches
+from icdbench.wordings.matching import find_matches
 from icdbench.wordings.official import Roots
-from icdbench.wordings.phrases import AFFIRMED, HISTORY
 from icdbench.wordings.reading import Reading
 from icdbench.wordings.roots import side_of
 
@@ -145,7 +145,7 @@ def _learned_share(
 @kernel(inline="always")
 def tier_of(match: Any) -> int:
     """0 for a whole match that no longer one covers, 1 if one does, 2 if near, 3 if partial."""
-    if match.coverage > WHOLE_COVERAGE:
+    if match.is_whole:
         return 1 if match.is_covered else 0
     return 2 if match.coverage > 0.72 else 3
 

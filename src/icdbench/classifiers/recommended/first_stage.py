@@ -50,28 +50,17 @@ class Evidence(NamedTuple):
     matches: np.ndarray
     pooled: Pooled
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        """Documents and labels."""
-        return len(self.length), len(self.stage.counts)
-
     def features(self, document: np.ndarray, label: np.ndarray) -> np.ndarray:
         """A row for each of some pairs: its wordings, its label, its length and its word scores."""
         pooled, stage = self.pooled, self.stage
         of_wordings = np.zeros((len(label), *pooled.features.shape[1:]), np.float32)
-        row = self.pooled_rows(document, label)
+        row = pooled.rows_of(document, label)
         of_wordings[row >= 0] = pooled.features[row[row >= 0]]
         of_words = np.zeros((len(label), len(self.word_scores)), np.float32)
         column = stage.columns[label]
         of_words[column >= 0] = self.word_scores[:, document[column >= 0], column[column >= 0]].T
         flat = of_wordings.reshape(len(label), int(np.prod(of_wordings.shape[1:])))
         return np.column_stack([flat, stage.label_features[label], self.length[document], of_words])
-
-    def pooled_rows(self, document: np.ndarray, label: np.ndarray) -> np.ndarray:
-        """Each pair's row of `pooled`, or -1."""
-        row = np.full(self.shape, -1, np.int32)
-        row[self.pooled.document, self.pooled.label] = np.arange(len(self.pooled.label))
-        return row[document, label]
 
 
 @dataclass(frozen=True, repr=False)
@@ -134,16 +123,21 @@ class FirstStage:
     ) -> Evidence:
         """That on the documents `rows`.
 
-        `meanings` are the dictionary's for the documents' roots, and `curves`, of shape (views, labels,
-        parameters), turn margins into log odds.
+        `meanings` are the dictionary's for the documents' roots. `curves`, of shape (views,
+        labels, parameters), turn margins into log odds.
         """
         scores = np.empty((len(curves), len(rows), len(self.fitted)), np.float32)
         for view, weights in enumerate(self.word_weights):
             margins = weights.margins(documents.matrices[view], rows)
             scores[view] = calibration.log_odds(margins, curves[view, self.fitted])
         scores -= self.label_features[self.fitted, 0]
-        reading = documents.reading
-        matches = find_matches(self.dictionary.lexicon, meanings.senses, reading.tokens, rows)
-        pooled = pool(self.dictionary, meanings, self.counts, reading, rows, matches)
-        length = np.log1p(reading.lengths[rows], dtype=np.float32)
+        matches, pooled = self.matched(documents.reading, rows, meanings)
+        length = np.log1p(documents.reading.lengths[rows], dtype=np.float32)
         return Evidence(self, scores, length, matches, pooled)
+
+    def matched(
+        self, reading: Reading, rows: np.ndarray, meanings: Meanings
+    ) -> tuple[np.ndarray, Pooled]:
+        """The matches in the documents `rows`, and what they say about each label."""
+        matches = find_matches(self.dictionary.lexicon, meanings.senses, reading.tokens, rows)
+        return matches, pool(self.dictionary, meanings, self.counts, reading, rows, matches)

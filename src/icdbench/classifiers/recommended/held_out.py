@@ -15,6 +15,7 @@ from icdbench.classifiers.recommended.settings import Switches
 
 FOLDS = 5
 ENOUGH_DOCUMENTS = 8_000
+_ENOUGH_TRUE_PAIRS = 40_000
 _MOST_TALLIED = 4_000_000  # pairs, for the few parameters of the curves
 _SAMPLED_PER_GUESS = 25.0  # a wrong pair is kept this many times as often as it is guessed right
 _SAMPLED_UNLIKELY = 10.0  # pairs in a document, for which nothing speaks
@@ -67,9 +68,11 @@ def fit_curves(documents: Documents, Y: Any, folds: list[Fold]) -> np.ndarray:
 def sample_pairs(
     documents: Documents, Y: Any, folds: list[Fold], curves: np.ndarray, switches: Switches
 ) -> Pairs:
-    """Every true pair of the held-out documents, and the wrong ones by how plausible they look."""
+    """The true pairs of enough held-out documents, and wrong ones by how plausible they look."""
     reading, parts = documents.reading, []
+    true_pairs = sum(Y[fold.rows].nnz for fold in folds)
     for stage, rows in folds:
+        rows = rows[:: true_pairs // _ENOUGH_TRUE_PAIRS + 1]
         meanings = stage.dictionary.look_up(reading.roots, switches.variants)
 
         def sample(block: np.ndarray, stage: FirstStage = stage, meanings: Any = meanings) -> Pairs:

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from icdbench.compiling import kernel
-from icdbench.wordings.phrases import FAMILY, NEGATED
+from icdbench.text.cuts import FAMILY, NEGATED
 from icdbench.wordings.reading import Reading
 
 _LONGEST = 3
-_ALL_CASES = 300_000  # bounds the work: with many labels, each is judged by some of its cases
+_ALL_CASES = 100_000  # bounds the work: with many labels, each is judged by some of its cases
 _FEWEST_CASES = 200
 _PSEUDO_DOCUMENTS = 4.0
 _TITLE_PRIOR = 0.5
@@ -89,8 +89,8 @@ def _infer(
             continue
         own = every[:: (len(every) - 1) // most_cases + 1]
         scale, rate = len(every) / len(own), len(every) / len(rows)
-        titled = slice(title_starts[label], title_starts[label + 1])
-        share[title_roots[titled]] = title_shares[titled]
+        for entry in range(title_starts[label], title_starts[label + 1]):
+            share[title_roots[entry]] = title_shares[entry]
         runs = [_runs(tokens, document, bits) for document in own]
         first_visit = visit + 1
         for slots in runs:
@@ -122,7 +122,8 @@ def _infer(
                     if is_telling and precision * proof > best:
                         best, best_first, best_length = precision * proof, start + first, length
             if best_length:
-                spans[found] = label, best_first, best_length
+                spans[found, 0], spans[found, 1], spans[found, 2] = label, best_first, best_length
                 found += 1
-        share[title_roots[titled]] = 0
+        for entry in range(title_starts[label], title_starts[label + 1]):
+            share[title_roots[entry]] = 0
     return spans[:found]

@@ -15,7 +15,8 @@ from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
 from icdbench.text.counting import count_matrix
-from icdbench.wordings.phrases import AFFIRMED, HISTORY, Phrases
+from icdbench.text.cuts import AFFIRMED, HISTORY
+from icdbench.text.phrases import Phrases
 
 _GRAM = 5
 _GRAM_VALUE = 0.5  # a term has several n-grams, which together should weigh about as much as a pair

@@ -17,19 +17,20 @@ from icdbench.classifiers.recommended.first_stage import FirstStage
 from icdbench.classifiers.recommended.forecast import forecast
 from icdbench.classifiers.recommended.format_1.blend import FirstBlend
 from icdbench.classifiers.recommended.groundwork import Groundwork
-from icdbench.classifiers.recommended.locating import place_of
 from icdbench.classifiers.recommended.ranker import Ranker
 from icdbench.classifiers.recommended.scorer import Scorer, prepare
 from icdbench.classifiers.recommended.settings import Switches
 from icdbench.classifiers.recommended.spans import marked_wordings
 from icdbench.classifiers.recommended.storing import scorer_of, state_of
 from icdbench.classifiers.recommended.word_scores import Vocabulary
+from icdbench.codes.hierarchy import standing_conflicts
 from icdbench.engine.step import Cost
 from icdbench.errors import InputError
 from icdbench.methods.contract import Contract
 from icdbench.methods.costs import Workload
 from icdbench.text.batches import Texts, text_batches
-from icdbench.wordings.phrases import RULES_VERSION, CueRules, read_phrases
+from icdbench.text.cuts import RULES_VERSION, CueRules
+from icdbench.text.phrases import ReadTexts, read_phrases
 
 _NO_CONFLICTS = np.empty((0, 2), np.int64)
 _MOST_HELD_OUT_SCORES = 2**24
@@ -127,6 +128,7 @@ class Recommended(ClassifierMixin, BaseEstimator):
         """What it needs from a run."""
         return Contract(
             input="text",
+            phrases=self.cues,
             sparse_labels=True,
             label_names=True,
             metric=True,
@@ -164,10 +166,10 @@ class Recommended(ClassifierMixin, BaseEstimator):
         allowed : array of bool, optional
             The labels that may be predicted from their titles alone. By default, all.
         """
-        if spans is not None and not isinstance(X, list):
+        if spans is not None and not isinstance(X, list | ReadTexts):
             X = [text for batch in text_batches(X) for text in batch.to_pylist()]
         switches = self._switches
-        phrases = read_phrases(X, CueRules.of(RULES_VERSION, self.cues))
+        phrases = read_phrases(X, CueRules(RULES_VERSION, self.cues))
         truth, patients, labels = self._checked(phrases.n_documents, Y, groups)
         vocabulary = Vocabulary.of(phrases, switches)
         documents = prepare(phrases, vocabulary, switches)
@@ -180,7 +182,6 @@ class Recommended(ClassifierMixin, BaseEstimator):
         folds = held_out.fit_folds(documents, truth, patients, groundwork, switches)
         curves = held_out.fit_curves(documents, truth, folds)
         pairs = held_out.sample_pairs(documents, truth, folds, curves, switches)
-        scored = np.concatenate([fold.rows for fold in folds])
         del folds
         ranker = Ranker.fit(pairs, len(curves), switches)
         stage = FirstStage.fit(documents, np.arange(len(patients)), truth, groundwork, switches)
@@ -190,7 +191,7 @@ class Recommended(ClassifierMixin, BaseEstimator):
 
         # Without the trees, which have learned these pairs by heart.
         probabilities = expit(blend_pairs(pairs.features, ranker.slopes))
-        self.held_out_proba_ = _as_matrix(pairs, probabilities, truth.shape, scored)
+        self.held_out_proba_ = _as_matrix(pairs, probabilities, truth.shape)
         self.thresholds_ = np.full(len(labels), 0.5)
         if self.thresholds:
             per_label = self.metric is None or self.metric.endswith("_macro")
@@ -198,13 +199,14 @@ class Recommended(ClassifierMixin, BaseEstimator):
         self.thresholds_[counts == len(patients)] = 0
         self.conflicts_ = _NO_CONFLICTS
         if self.coherent:
-            self.conflicts_ = decisions.standing_conflicts(labels, truth)
+            self.conflicts_ = standing_conflicts(labels, truth)
         return self
 
     def predict_proba(self, X: Texts) -> np.ndarray:
         """Texts × labels: the probability of each label."""
         check_is_fitted(self)
-        parts = [self.scorer_.probabilities(batch) for batch in text_batches(X)]
+        batches = [X] if isinstance(X, ReadTexts) else text_batches(X)
+        parts = [self.scorer_.probabilities(batch) for batch in batches]
         if len(parts) == 1:
             return parts[0]
         return np.concatenate(parts or [np.empty((0, self.scorer_.n_labels), np.float32)])
@@ -229,14 +231,7 @@ class Recommended(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         asked, rows = np.unique(np.asarray(rows, np.int64), return_inverse=True)
         texts, labels = [X[row] or "" for row in asked.tolist()], np.asarray(labels, np.int64)
-        spans = np.full((len(rows), 2), -1, np.int64)
-        if isinstance(self.scorer_, Scorer) and texts:
-            spans = self.scorer_.matched_spans(texts, rows, labels)
-        for pair in np.flatnonzero(spans[:, 0] < 0):
-            text = texts[rows[pair]]
-            for piece, weight in self.explain(text, labels[pair])[:1]:
-                spans[pair] = place_of(text, piece) if weight > 0 else -1
-        return spans
+        return self.scorer_.spans(texts, rows, labels) if texts else np.empty((0, 2), np.int64)
 
     def explain(self, text: str, label_index: int) -> list[tuple[str, float]]:
         """The words of a text, and its best wording, with what each adds to a label's log odds.
@@ -280,12 +275,11 @@ class Recommended(ClassifierMixin, BaseEstimator):
         return sparse.csr_array(Y != 0), pd.factorize(groups, use_na_sentinel=False)[0], labels
 
 
-def _as_matrix(
-    pairs: held_out.Pairs, probabilities: np.ndarray, shape: tuple[int, int], scored: np.ndarray
-) -> Any:
+def _as_matrix(pairs: held_out.Pairs, probabilities: np.ndarray, shape: tuple[int, int]) -> Any:
     matrix = sparse.csr_array((probabilities, (pairs.document, pairs.label)), shape)
     if shape[0] * shape[1] > _MOST_HELD_OUT_SCORES:
         return matrix
+    scored = np.unique(pairs.document)
     dense = np.full(shape, np.nan)
     dense[scored] = matrix[scored].toarray()
     return dense

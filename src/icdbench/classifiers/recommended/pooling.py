@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from icdbench.classifiers.recommended.dictionary import Dictionary, Meanings, is_denied, tier_of
 from icdbench.compiling import kernel
+from icdbench.text.cuts import FAMILY, HISTORY, NEGATED
 from icdbench.wordings.matching import NAMING_COVERAGE
-from icdbench.wordings.phrases import FAMILY, HISTORY, NEGATED
 from icdbench.wordings.reading import Reading
 
 KINDS = ("official", "marked", "inferred")
@@ -47,6 +48,7 @@ _OF_BEST = FEATURES.index("mentions")
 _TRUST, _COVERAGE_ANYWHERE = FEATURES.index("trust"), FEATURES.index("coverage anywhere")
 _CONTEXT = FEATURES.index("learned share of the word before")
 _LOG_ODDS_OF_NO_MATCH = -5.0
+_PREFERENCE = np.array([1.0, 4.0, 0.5], np.float32)  # a marked match is what a coder would show
 _NO_NEIGHBOUR = -0.2
 _SIDE_REACH = 4  # tokens
 
@@ -71,6 +73,15 @@ class Pooled(NamedTuple):
     def merits(self) -> np.ndarray:
         """Rows × kinds: a first guess at the chance that each best match is right."""
         return self.features[:, :, _TRUST] * self.features[:, :, _COVERAGE_ANYWHERE]
+
+    def rows_of(self, document: np.ndarray, label: np.ndarray) -> np.ndarray:
+        """The row of each of some pairs, or -1."""
+        return pd.Index(self.document << 32 | self.label).get_indexer(document << 32 | label)
+
+    def best_match(self, document: np.ndarray, label: np.ndarray) -> np.ndarray:
+        """For each of some pairs, the number of the match that is its best evidence, or -1."""
+        kind = (self.merits * _PREFERENCE).argmax(axis=1)
+        return np.append(self.best[np.arange(len(kind)), kind], -1)[self.rows_of(document, label)]
 
 
 def pool(

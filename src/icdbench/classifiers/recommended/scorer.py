@@ -1,6 +1,5 @@
 """Both stages, fitted: scores notes, and says why."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,17 +8,15 @@ from scipy.special import expit
 from icdbench.classifiers.many_labels.panels import in_threads
 from icdbench.classifiers.recommended.blend import WORDINGS
 from icdbench.classifiers.recommended.dictionary import Meanings
-from icdbench.classifiers.recommended.first_stage import Documents, Evidence, FirstStage
-from icdbench.classifiers.recommended.locating import token_offsets, word_weights
+from icdbench.classifiers.recommended.first_stage import Documents, FirstStage
+from icdbench.classifiers.recommended.locating import match_offsets, term_offsets, word_weights
 from icdbench.classifiers.recommended.ranker import Ranker
 from icdbench.classifiers.recommended.settings import Switches
 from icdbench.classifiers.recommended.word_scores import Vocabulary
 from icdbench.text.batches import Texts
-from icdbench.wordings.phrases import CueRules, Phrases, read_phrases
+from icdbench.text.cuts import CueRules
+from icdbench.text.phrases import Phrases, read_phrases
 from icdbench.wordings.reading import Reading
-
-# Among a pair's best matches, by kind: a marked one shows what a coder would point at.
-_PREFERENCE = np.array([1.0, 4.0, 0.5], np.float32)
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,20 +48,24 @@ class Scorer:
         in_threads(score, documents.reading.blocks(rows, self.n_labels))
         return scores
 
-    def matched_spans(
-        self, texts: Sequence[str], rows: np.ndarray, labels: np.ndarray
-    ) -> np.ndarray:
-        """Pairs × 2: the characters of each pair's best match of a wording, or -1."""
-        documents, meanings = self._prepared(self._read(texts))
+    def spans(self, texts: list[str], rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Pairs × 2: the characters of each pair's best wording or, failing that, word; or -1."""
+        phrases = self._read(texts)
+        documents, meanings = self._prepared(phrases)
         reading, every = documents.reading, np.arange(len(texts))
         spans = np.full((len(rows), 2), -1, np.int64)
         for part in reading.blocks(every, self.n_labels):
-            evidence = self.stage.evidence(documents, every[part], meanings, self.curves)
+            matches, pooled = self.stage.matched(reading, every[part], meanings)
             pairs = np.flatnonzero((rows >= part.start) & (rows < part.stop))
-            found = _best_spans(
-                texts[part], reading, part.start, evidence, rows[pairs] - part.start, labels[pairs]
-            )
-            spans[pairs] = np.array(list(found), np.int64).reshape(-1, 2)
+            best = pooled.best_match(rows[pairs] - part.start, labels[pairs])
+            pairs, best = pairs[best >= 0], best[best >= 0]
+            spans[pairs] = match_offsets(texts, reading, rows[pairs], matches[best])
+        left = np.flatnonzero((spans[:, 0] < 0) & (self.stage.columns[labels] >= 0))
+        if len(left) and documents.matrices:
+            view = self.vocabulary.views(phrases, self.switches)[-1]
+            coefficients = self.stage.word_weights[-1].coefficients
+            terms = view.strongest_terms(coefficients, rows[left], self.stage.columns[labels[left]])
+            spans[left] = term_offsets(texts, phrases, rows[left], terms)
         return spans
 
     def explain(self, text: str, label: int) -> dict[str, float]:
@@ -91,8 +92,11 @@ class Scorer:
         if size.sum():
             per_term += (of_words - of_nothing - per_term.sum()) * size / size.sum()
         weights = word_weights(text, phrases.corpus, per_term)
-        start, end = next(_best_spans([text], documents.reading, 0, evidence, first, asked))
-        if start >= 0:
+        best = evidence.pooled.best_match(first, asked)
+        found = match_offsets(
+            [text], documents.reading, first[best >= 0], evidence.matches[best[best >= 0]]
+        )
+        for start, end in found[found[:, 0] >= 0]:
             weights[text[start:end]] = weights.get(text[start:end], 0.0) + float(whole - of_words)
         return weights
 
@@ -107,7 +111,7 @@ class Scorer:
         return effects
 
     def _read(self, texts: Texts) -> Phrases:
-        return read_phrases(texts, CueRules.of(self.rules_version, self.switches.cues))
+        return read_phrases(texts, CueRules(self.rules_version, self.switches.cues))
 
     def _prepared(self, phrases: Phrases) -> tuple[Documents, Meanings]:
         documents = prepare(phrases, self.vocabulary, self.switches)
@@ -119,29 +123,3 @@ def prepare(phrases: Phrases, vocabulary: Vocabulary, switches: Switches) -> Doc
     """Phrases in the forms that the first stage reads."""
     matrices = [view.matrix() for view in vocabulary.views(phrases, switches)]
     return Documents(Reading.of(phrases), matrices)
-
-
-def _best_spans(
-    texts: Sequence[str],
-    reading: Reading,
-    first_row: int,
-    evidence: Evidence,
-    rows: np.ndarray,
-    labels: np.ndarray,
-) -> Iterator[tuple[int, int]]:
-    """The characters of each pair's best match, in `texts`: the reading's from `first_row` on."""
-    pooled, tokens = evidence.pooled, reading.tokens
-    kinds = (pooled.merits * _PREFERENCE).argmax(axis=1)
-    offsets: dict[int, np.ndarray] = {}
-    for row, pair in zip(rows.tolist(), evidence.pooled_rows(rows, labels).tolist(), strict=True):
-        if pair < 0:
-            yield -1, -1
-            continue
-        start, stop = tokens.starts[first_row + row : first_row + row + 2]
-        if row not in offsets:
-            roots = [reading.roots[root] for root in tokens.root[start:stop].tolist()]
-            offsets[row] = token_offsets(texts[row], roots)
-        match = evidence.matches[pooled.best[pair, kinds[pair]]]
-        found = offsets[row][match["first"] - start : match["last"] - start + 1]
-        found = found[found[:, 0] >= 0]
-        yield (int(found[0, 0]), int(found[-1, 1])) if len(found) else (-1, -1)

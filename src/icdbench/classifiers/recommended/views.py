@@ -1,15 +1,16 @@
 """Two ways to see a note's words as features: its keywords, and its topic."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from icdbench.classifiers.recommended.mentions import Mentions, hashed, look_up
-from icdbench.wordings.phrases import Phrases
+from icdbench.text.phrases import Phrases
 
 _MIN_FREQUENCY = 2
 _MAX_FEATURES = 300_000
+_PAIRS_AT_ONCE = 1024
 
 
 class View(NamedTuple):
@@ -35,6 +36,23 @@ class View(NamedTuple):
         """What each term adds to the first document's score. A pair's two terms get half each."""
         added = self.present[0].toarray()[0] * (self.features @ weights)
         return np.bincount(self.terms.ravel(), np.tile(added, 2)) / 2
+
+    def strongest_terms(
+        self, coefficients: Any, rows: np.ndarray, labels: np.ndarray
+    ) -> np.ndarray:
+        """For each pair, the term whose mention adds most by labels × features `coefficients`.
+
+        It is -1 where no mention adds anything.
+        """
+        terms = np.full(len(rows), -1)
+        asked, column = np.unique(labels, return_inverse=True)
+        by_mention = (coefficients.tocsr()[asked] @ self.features.T).tocsr()
+        for part in np.array_split(np.arange(len(rows)), len(rows) // _PAIRS_AT_ONCE + 1):
+            added = sparse.csr_array(self.present[rows[part]].multiply(by_mention[column[part]]))
+            if added.nnz:
+                strongest = self.terms[0, added.argmax(axis=1)]
+                terms[part] = np.where(added.max(axis=1).toarray() > 0, strongest, -1)
+        return terms
 
 
 def frequent_keys(mentions: Mentions) -> np.ndarray:

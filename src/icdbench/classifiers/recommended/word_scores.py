@@ -19,7 +19,7 @@ from icdbench.classifiers.recommended.views import (
     term_rarity,
     topic_view,
 )
-from icdbench.wordings.phrases import Phrases
+from icdbench.text.phrases import Phrases
 
 FEWEST_CASES = 3  # rarer labels are left to their wordings
 # Pairs and character n-grams make up for a lack of text, and take six times the work of terms.

@@ -7,12 +7,13 @@ from scipy.special import expit
 
 from icdbench.classifiers.recommended.format_1.explanation import title_phrases
 from icdbench.classifiers.recommended.format_1.matching import TitleIndex
-from icdbench.classifiers.recommended.locating import word_weights
+from icdbench.classifiers.recommended.locating import place_of, word_weights
 from icdbench.classifiers.recommended.mentions import find_mentions
 from icdbench.classifiers.recommended.settings import Switches
 from icdbench.classifiers.recommended.views import View, keyword_view, topic_view
 from icdbench.text.batches import Texts
-from icdbench.wordings.phrases import CueRules, Phrases, read_phrases
+from icdbench.text.cuts import CueRules
+from icdbench.text.phrases import Phrases, read_phrases
 
 _RIDGES = ("keywords_", "topic_")
 
@@ -23,7 +24,7 @@ class FirstBlend:
     def __init__(self, state: dict[str, Any], switches: Switches) -> None:
         self.state, self.switches = state, switches
         self.n_labels = len(state["slopes_"])
-        self.rules = CueRules.of(state["rules_version_"], switches.cues)
+        self.rules = CueRules(state["rules_version_"], switches.cues)
         self.titles = TitleIndex._make(state[f"title_index_.{name}"] for name in TitleIndex._fields)
 
     def probabilities(self, texts: Texts) -> np.ndarray:
@@ -51,6 +52,15 @@ class FirstBlend:
             added = float(slopes[len(_RIDGES) + status] * match)
             weights[phrase] = weights.get(phrase, 0.0) + added
         return weights
+
+    def spans(self, texts: list[str], rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Pairs × 2: the characters of the word or phrase that adds most to each pair, or -1."""
+        spans = np.full((len(rows), 2), -1, np.int64)
+        for pair, (row, label) in enumerate(zip(rows, labels, strict=True)):
+            weights = self.explain(texts[row], label)
+            if weights and max(weights.values()) > 0:
+                spans[pair] = place_of(texts[row], max(weights, key=weights.__getitem__))
+        return spans
 
     def _views(self, phrases: Phrases) -> tuple[View, View]:
         switches, state = self.switches, self.state

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from icdbench.classifiers.recommended.format_1.matching import STATUSES, TitleIndex
-from icdbench.wordings.phrases import CueRules, Phrases, split_phrases
+from icdbench.text.cuts import CueRules, find_cuts
+from icdbench.text.phrases import Phrases, pieces
 
 _TRIMMED = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 
@@ -20,8 +21,8 @@ def title_phrases(
     apart = replace(phrases, document=np.arange(count), n_documents=count)
     index = index._replace(label=(index.label == label).astype(np.int64))
     matches = index.best_matches(apart, 2)[:, :, 1]
-    pieces = [text[start:end] for start, end, _, _ in split_phrases(text, rules)]
+    texts = list(pieces([text], find_cuts([text], rules)))
     for status in STATUSES:
         if matches[:, status].any():
             best = matches[:, status].argmax()
-            yield status, _TRIMMED.findall(pieces[best])[0], matches[best, status]
+            yield status, _TRIMMED.findall(texts[best])[0], matches[best, status]

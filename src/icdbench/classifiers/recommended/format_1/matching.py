@@ -6,7 +6,8 @@ import numpy as np
 
 from icdbench.classifiers.recommended.mentions import hashed, look_up
 from icdbench.compiling import kernel
-from icdbench.wordings.phrases import AFFIRMED, FAMILY, NEGATED, Phrases
+from icdbench.text.cuts import AFFIRMED, FAMILY, NEGATED
+from icdbench.text.phrases import Phrases
 
 STATUSES = (AFFIRMED, NEGATED, FAMILY)
 _WINDOW = 12  # terms; in a note without punctuation, distant words must not add up to a title
