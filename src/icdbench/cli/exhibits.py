@@ -15,7 +15,7 @@ _NAMED = "NAME[=TITLE]"
 
 Runs = Annotated[
     list[str] | None,
-    Argument(help="Run folders, side by side. By default, the latest.", metavar="[RUN[=TITLE]]..."),
+    Argument(help="Run folders, side by side. By default, the latest.", metavar="RUN[=TITLE]"),
 ]
 Models = Annotated[list[str] | None, Option(help="Repeat it, in the order wanted.", metavar=_NAMED)]
 Metrics = Annotated[list[str] | None, Option(help="Such as f1_micro. Repeatable.", metavar=_NAMED)]

@@ -107,7 +107,9 @@ def test_confusions_are_counted_and_rare_ones_withheld(ward):
     assert every["documents"].min() < 11
 
 
-def test_a_suites_artefacts_need_no_data_and_keep_small_groups_private(home, tmp_path, monkeypatch):
+def test_a_suites_artefacts_need_no_data_and_keep_small_groups_private(
+    home, published, tmp_path, monkeypatch
+):
     shutil.copy(home / "suite.toml", tmp_path)
     # With no rare label and no demographics, nothing else sets the two reports apart.
     table = export().drop(columns=["age", "sex"]).replace({"codes": {RARE: "R69"}}, regex=True)
@@ -121,9 +123,11 @@ def test_a_suites_artefacts_need_no_data_and_keep_small_groups_private(home, tmp
     run = make_run(tmp_path, "run", with_report=True, **options)
     assert "no finished run at ../gone" in (run.path / "report/index.html").read_text()
     (tmp_path / "notes.csv").unlink()
-    shutil.copytree(run.path, tmp_path / "gone")
+    shutil.copytree(published.path, tmp_path / "gone")
     icdbench.write_report(run)
     assert "| Ours |" in (run.path / "report/tables/mine.md").read_text()
+    both = pd.read_csv(run.path / "report/tables/mine.csv")
+    assert both.groupby("run")["protocol"].first().to_dict() == {"A": "strict", "B": "published"}
     assert "East" in (run.path / "report/tables/wards.csv").read_text()
     assert SMALL_WARD in (run.private / "report/tables/wards.csv").read_text()
     assert not naming(run.path, SMALL_WARD)
@@ -157,3 +161,12 @@ def test_a_file_of_columns_that_lacks_documents_says_so(ward, caplog):
         "Unknown": 60,
     }
     assert "no row for 60 of the run's 300 documents" in caplog.text
+
+
+def test_a_rare_label_that_an_artefact_names_stays_private(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # no report.pdf
+    settings = {"artefacts.mine": {"kind": "table", "label": RARE}}
+    options = {"classifiers": ["logreg"], "out": tmp_path / "run", "cache": home / ".cache"}
+    run = make_run(home, "", settings=settings, with_report=True, **options)
+    assert f"label {RARE}" in (run.private / "report/tables/mine.md").read_text()
+    assert not naming(run.path, RARE)
