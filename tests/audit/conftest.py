@@ -34,9 +34,13 @@ def run_audit(tmp_path_factory):
     """Audits the made-up site; calls share a cache, so only new data is fitted."""
     home = tmp_path_factory.mktemp("audit")
 
-    def run(out, *, codes_history=False, edit=lambda export: export, settings=None, **options):
+    def run(
+        out, *, codes_history=False, edit=lambda export: export, folds=2, settings=None, **options
+    ):
         edit(make_export(codes_history)).to_csv(home / "export.csv", index=False)
-        settings = {"data.code_system": "icd9", "evaluation.folds": 2, **(settings or {})}
+        settings = {"data.code_system": "icd9", **(settings or {})}
+        if folds:
+            settings["evaluation.folds"] = folds
         options = {"top": 5, "cache": home / "cache", "jobs": 1} | options
         return audit_codes(home / "export.csv", out=out, settings=settings, **options)
 

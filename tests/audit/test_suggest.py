@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 import icdbench
 from icdbench.cli import app
 from icdbench.errors import InputError
+from icdbench.report.catalogue import builder
 from tests.audit.clinic import PHRASES, encounters
 
 NEW = encounters(range(1000, 1030))
@@ -71,6 +72,15 @@ def test_a_loaded_model_answers_as_the_command_does(last_year):
     assert model.suggest("", precision=0.95).query("code != 'Z00.00'").empty
     signed = model.suggest("Northfield Asthma Clinic\nElectronically signed by Dr. Gout", top=6)
     assert set(signed["evidence"]) == {""}
+
+
+def test_the_report_shows_the_threshold_that_a_precision_chooses(last_year):
+    table = builder("operating-points")(last_year.run).data.set_index("asked")
+    assert table.loc[0.9, "threshold"] == icdbench.load_model(last_year.run).threshold_for(0.9)
+    assert (table["precision"] >= table.index).all()
+    _, recall, _ = builder("operating-curves")(last_year.run).figure.axes
+    thresholds, recalls = recall.lines[0].get_data()
+    assert recalls[thresholds == table.loc[0.9, "threshold"]] == table.loc[0.9, "recall"]
 
 
 def test_training_encounters_are_remarked_on(last_year):

@@ -6,6 +6,7 @@ from sklearn.metrics import roc_auc_score
 import icdbench
 from icdbench import audit_codes
 from icdbench.classifiers.recommended.model import Recommended
+from icdbench.commands import audit_folds
 from icdbench.datasets.synthetic import write_synthetic
 from icdbench.errors import InputError
 
@@ -59,6 +60,14 @@ def test_a_cut_that_nothing_reaches_gives_an_empty_sheet(run_audit, folder):
 
 def test_the_run_is_an_ordinary_one_that_verify_repeats(run_audit, folder):
     assert icdbench.verify(run_audit(folder).run, jobs=1).reproduced
+
+
+def test_many_documents_get_two_folds_unless_others_are_asked_for(run_audit, tmp_path, monkeypatch):
+    monkeypatch.setattr(audit_folds, "_MANY_DOCUMENTS", 160)
+    found = run_audit(tmp_path / "run", folds=None)
+    assert set(found.run.documents["split_all"]) == {"fold-1", "fold-2"}
+    with pytest.raises(InputError, match=r"differs in evaluation\.folds"):
+        run_audit(tmp_path / "run", folds=5)
 
 
 @pytest.mark.parametrize(

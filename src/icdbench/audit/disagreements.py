@@ -11,7 +11,7 @@ from icdbench.interpret.flags import MENTIONED
 
 
 def disagreements(scores: np.ndarray, rows: np.ndarray, record: Record, most: int) -> pd.DataFrame:
-    """The ``row``, ``label``, ``probability`` and ``finding`` of each pair that may be listed.
+    """The ``row``, ``label``, ``probability``, ``finding`` and ``doubt`` of the pairs to rank.
 
     A label that says less than a recorded code is never among them. Nor is a missing one that
     conflicts with a likelier label.
@@ -32,7 +32,7 @@ def disagreements(scores: np.ndarray, rows: np.ndarray, record: Record, most: in
     notable = sparse.csr_array(scores * (scores >= MENTIONED))
 
     # The text that supports E11.22 supports a recorded E11.9 too.
-    recorded = (is_recorded & record.is_learned).nonzero()
+    recorded = is_recorded.nonzero()
     support = scores[recorded] + record.with_more_specific(notable).toarray()[recorded]
     finer = (is_finer & (scores >= MENTIONED)).nonzero()
     tables = [
@@ -46,7 +46,8 @@ def disagreements(scores: np.ndarray, rows: np.ndarray, record: Record, most: in
     pairs = ranked_pairs(scores, record.conflicting, _nth_highest(scores[is_open], 2 * most))
     kept = is_open[pairs.rows, pairs.labels]
     tables.append(_table(MISSING, rows, (pairs.rows[kept], pairs.labels[kept]), pairs.scores[kept]))
-    return pd.concat(tables, ignore_index=True)
+    table = pd.concat(tables, ignore_index=True)
+    return table.assign(doubt=record.doubt[table["label"]])
 
 
 def _table(

@@ -44,7 +44,7 @@ def shortlist(pairs: pd.DataFrame, flag_weights: np.ndarray, cut: Cut) -> pd.Dat
     Parameters
     ----------
     pairs : pandas.DataFrame
-        ``row``, ``label``, ``probability`` and ``finding``.
+        ``row``, ``label``, ``probability``, ``finding`` and ``doubt``.
     flag_weights : ndarray
     cut : Cut
     """
@@ -66,13 +66,15 @@ def best(pairs: pd.DataFrame, count: int) -> pd.DataFrame:
 
 
 def _qualifies(pairs: pd.DataFrame, cut: Cut) -> np.ndarray:
-    supported = _recorded(pairs) & (pairs["probability"] >= _SUPPORTED)
-    return np.asarray((_scores(pairs) >= cut.min_score) & ~supported)
+    scores = _scores(pairs)
+    supported = _recorded(pairs) & (scores <= _SUPPORTED)
+    return np.asarray((scores >= cut.min_score) & ~supported)
 
 
 def _scores(pairs: pd.DataFrame) -> np.ndarray:
     """The model's probability for the opposite of what was recorded."""
-    return np.where(_recorded(pairs), 1 - pairs["probability"], pairs["probability"])
+    unsupported = (1 - pairs["probability"]) * (1 - pairs["doubt"])
+    return np.where(_recorded(pairs), unsupported, pairs["probability"])
 
 
 def _recorded(pairs: pd.DataFrame) -> np.ndarray:

@@ -14,7 +14,9 @@ from icdbench.datasets.note_set import NoteSet
 from icdbench.evaluation.suggestions import conflict_matrix, relation
 from icdbench.suites.schema import Suite
 
-FEWEST_CASES = 3
+# A note may name a code in words that its few cases did not teach. This, over the number of cases,
+# is taken as the chance of that. Without it, rare codes fill the head of the unsupported list.
+_UNKNOWN_WORDS = 0.1
 
 
 def is_coded(note_set: NoteSet, suite: Suite) -> np.ndarray:
@@ -39,8 +41,8 @@ class Record:
     ----------
     truth : CSR array of bool, shape (documents, labels)
     conflicting : CSR array of bool, shape (labels, labels)
-    is_learned : ndarray of bool
-        Whether the model knows each label well enough to call it unsupported.
+    doubt : ndarray
+        For each label, the chance that a note supports it in a way that the model cannot see.
     is_coded : ndarray of bool
     """
 
@@ -52,7 +54,7 @@ class Record:
         codes, count = note_set.codes, len(note_set.documents)
         self.truth = label_matrix(codes, count, labels, suite.labels)
         self.conflicting = conflict_matrix(labels, self._plain)
-        self.is_learned = cases >= FEWEST_CASES
+        self.doubt = _UNKNOWN_WORDS / np.maximum(cases, 1)
         self.is_coded = is_coded(note_set, suite)
 
         names = whole_names(codes)

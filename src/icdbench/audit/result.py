@@ -26,7 +26,7 @@ class Coverage:
     recorded : int
         The codes that the audited documents have.
     audited : int
-        Those of them that fall under a label which the model has learned.
+        Those of them that fall under one of the model's labels.
     """
 
     documents: int
@@ -44,7 +44,7 @@ class Coverage:
             uncoded=int((~record.is_coded[rows]).sum()),
             left_out=len(record.is_coded) - len(rows),
             recorded=labels_of_codes.shape[0],
-            audited=int((labels_of_codes @ record.is_learned).sum()),
+            audited=int(np.count_nonzero(labels_of_codes.sum(axis=1))),
         )
 
     @property

@@ -136,6 +136,11 @@ def _remarks(model: TrainedModel, note_set: NoteSet) -> list[str]:
         remarks.append(
             f"The model was trained on {known:,} of these documents, so their scores are too sure."
         )
+    if model.suite.labels.scheme in ("frequent", "groups") and not model.has_plain_labels:
+        remarks.append(
+            "This model knows only categories or groups. For full codes, train one with "
+            "`icdbench audit --full-codes`."
+        )
     if not model.scorer.can_explain:
         remarks.append("This model cannot point to words, so the evidence is empty.")
     return remarks
