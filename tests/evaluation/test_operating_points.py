@@ -4,15 +4,15 @@ from scipy import sparse
 from sklearn.metrics import precision_score, recall_score
 
 from icdbench.evaluation.operating_points import THRESHOLDS, Counts
-from icdbench.evaluation.suggestions import conflict_matrix, ranked_pairs
+from icdbench.evaluation.suggestions import ranked_pairs, relation
 
-LABELS = ["C64.1", "C64.9", "E11.622", "E11.9", "I10"]
-NO_CONFLICTS = conflict_matrix(LABELS, plain=True)
+LABELS = 5
+NO_CONFLICTS = sparse.csr_array((LABELS, LABELS), dtype=bool)
 
 
 def calibrated(documents, seed):
     rng = np.random.default_rng(seed)
-    scores = rng.beta(0.3, 0.8, (documents, len(LABELS)))
+    scores = rng.beta(0.3, 0.8, (documents, LABELS))
     return scores, rng.random(scores.shape) < scores
 
 
@@ -45,7 +45,7 @@ def test_a_lucky_few_reach_no_high_precision_and_a_gap_is_cut_in_the_middle():
 
 def test_of_two_codes_that_conflict_only_the_likelier_is_taken():
     scores = np.array([[0.6, 0.7, 0.9, 0.8, 0.1], [0, 0, 0, 0.3, 0.4]])
-    conflicting = conflict_matrix(LABELS, plain=False)
+    conflicting = relation(np.array([[0, 1], [1, 0], [2, 3], [3, 2]]), LABELS)
     assert ranked_pairs(scores, conflicting).labels.tolist() == [2, 1, 4, 4, 3]
     assert ranked_pairs(scores, conflicting, top=2).labels.tolist() == [2, 1, 4, 3]
     assert ranked_pairs(scores, conflicting, threshold=0.4).rows.tolist() == [0, 0, 1]

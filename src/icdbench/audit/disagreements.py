@@ -14,7 +14,7 @@ def disagreements(scores: np.ndarray, rows: np.ndarray, record: Record, most: in
     """The ``row``, ``label``, ``probability``, ``finding`` and ``doubt`` of the pairs to rank.
 
     A label that says less than a recorded code is never among them. Nor is a missing one that
-    conflicts with a likelier label.
+    says more or less than a likelier label.
 
     Parameters
     ----------
@@ -42,8 +42,8 @@ def disagreements(scores: np.ndarray, rows: np.ndarray, record: Record, most: in
 
     is_open &= ~is_finer
     scores *= is_open | is_recorded
-    # Twice as many as are wanted, since conflicts take some away.
-    pairs = ranked_pairs(scores, record.conflicting, _nth_highest(scores[is_open], 2 * most))
+    # Twice as many as are wanted, since related labels take some away.
+    pairs = ranked_pairs(scores, record.related, _nth_highest(scores[is_open], 2 * most))
     kept = is_open[pairs.rows, pairs.labels]
     tables.append(_table(MISSING, rows, (pairs.rows[kept], pairs.labels[kept]), pairs.scores[kept]))
     table = pd.concat(tables, ignore_index=True)

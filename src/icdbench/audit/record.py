@@ -11,7 +11,7 @@ from icdbench.codes.hierarchy import specific_pairs
 from icdbench.codes.labels import label_matrix
 from icdbench.codes.whole_codes import whole_names
 from icdbench.datasets.note_set import NoteSet
-from icdbench.evaluation.suggestions import conflict_matrix, relation
+from icdbench.evaluation.suggestions import relation
 from icdbench.suites.schema import Suite
 
 # A note may name a code in words that its few cases did not teach. This, over the number of cases,
@@ -40,7 +40,8 @@ class Record:
     Attributes
     ----------
     truth : CSR array of bool, shape (documents, labels)
-    conflicting : CSR array of bool, shape (labels, labels)
+    related : CSR array of bool, shape (labels, labels)
+        True where one label says less than the other.
     doubt : ndarray
         For each label, the chance that a note supports it in a way that the model cannot see.
     is_coded : ndarray of bool
@@ -53,7 +54,6 @@ class Record:
         self._plain = suite.data.code_system == "none"
         codes, count = note_set.codes, len(note_set.documents)
         self.truth = label_matrix(codes, count, labels, suite.labels)
-        self.conflicting = conflict_matrix(labels, self._plain)
         self.doubt = _UNKNOWN_WORDS / np.maximum(cases, 1)
         self.is_coded = is_coded(note_set, suite)
 
@@ -66,6 +66,7 @@ class Record:
         pairs = np.empty((0, 2), np.int64) if self._plain else specific_pairs(both)
         says_less, edge = relation(pairs, len(both)), len(labels)
         self._below_label = says_less[:edge, :edge]
+        self.related = self._below_label + self._below_label.T.tocsr()
         self._below_code = says_less[edge:, :edge]
         self._above_code = says_less[:edge, edge:].T.tocsr()
 

@@ -1,12 +1,11 @@
 """From scores to each document's ranked codes, with no two that do not go together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from icdbench.codes.hierarchy import conflicts
 from icdbench.compiling import kernel
 
 MOST_SUGGESTIONS = 100  # for one document, unless more are asked for
@@ -35,12 +34,6 @@ def relation(pairs: np.ndarray, size: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(size, size))
 
 
-def conflict_matrix(labels: Sequence[str], plain: bool) -> sparse.csr_array:
-    """Which `labels` do not go together. If they are `plain`, and not codes, all do."""
-    pairs = np.empty((0, 2), np.int64) if plain else conflicts(labels)
-    return relation(np.vstack([pairs, pairs[:, ::-1]]), len(labels))
-
-
 def ranked_pairs(
     scores: np.ndarray,
     conflicting: sparse.csr_array,
@@ -53,8 +46,8 @@ def ranked_pairs(
     ----------
     scores : ndarray of shape (documents, labels)
         Probabilities. A label that scores 0 is never taken.
-    conflicting : CSR array of bool
-        From `conflict_matrix`.
+    conflicting : CSR array of bool, shape (labels, labels)
+        Which do not go together. It is symmetric.
     threshold : float
         The lowest score to take.
     top : int

@@ -15,7 +15,7 @@ from icdbench.datasets.note_set import NoteSet
 from icdbench.datasets.settings import MAX_NOTE_BYTES
 from icdbench.errors import InputError
 from icdbench.evaluation.operating_points import THRESHOLDS, Counts
-from icdbench.evaluation.suggestions import MOST_SUGGESTIONS, Pairs, conflict_matrix, ranked_pairs
+from icdbench.evaluation.suggestions import MOST_SUGGESTIONS, Pairs, ranked_pairs
 from icdbench.evaluation.thresholds import NEW_NOTES
 from icdbench.interpret.boilerplate import Boilerplate
 from icdbench.interpret.explaining import find_evidence
@@ -25,7 +25,7 @@ from icdbench.pipeline.suite_methods import Model, methods_of
 from icdbench.predict.applying import Scorer
 from icdbench.predict.overlap import was_trained_on
 from icdbench.predict.store import load_model
-from icdbench.runs.operating_points import held_out_counts
+from icdbench.runs.operating_points import conflict_matrix, held_out_counts
 from icdbench.runs.records import Cell
 from icdbench.runs.run import Run
 from icdbench.suites.schema import Suite
@@ -214,7 +214,7 @@ class TrainedModel:
     @cached_property
     def conflicting(self) -> sparse.csr_array:
         """Which labels do not go together."""
-        return conflict_matrix(self.labels, self.has_plain_labels)
+        return conflict_matrix(self.run)
 
     @cached_property
     def boilerplate(self) -> Boilerplate:
