@@ -71,7 +71,7 @@ def blend_block(evidence: Evidence, slopes: np.ndarray) -> np.ndarray:
     )
     by_label = np.einsum("lf,f->l", stage.label_features, of_label) + slopes[-1]
     log_odds = by_label + (of_length * evidence.length)[:, None]
-    log_odds[:, stage.fitted] += np.einsum("v,vdl->dl", of_words, evidence.word_scores)
+    log_odds[:, stage.fitted] += sum(map(np.multiply, of_words, evidence.word_scores))
     matched = (pooled.document, pooled.label)
     flat = pooled.features.reshape(len(pooled.label), WORDINGS)
     of_matched = log_odds[matched] + np.einsum("pf,f->p", flat, of_wordings)
