@@ -68,6 +68,9 @@ def test_tables_give_the_standard_deviation(original):
     assert sorted(shown in row for row in texts) == [False, True]
     assert sum("±" in "".join(row) for row in texts) == 1
     assert "over 3 seeds" in table.caption
+    lead = original.seed_results.query("metric == 'paper_auroc'")["value"].to_numpy()
+    sds = original.leaderboard.set_index("name")["sd"].dropna().to_dict()
+    assert sds == {FOREST: pytest.approx(lead.std(ddof=1))}
 
 
 def test_a_seed_alone_is_the_same_fit_on_the_same_splits(original, tmp_path, computed):

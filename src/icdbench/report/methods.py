@@ -52,7 +52,7 @@ def seed_rules(run: Run) -> str:
         f"{_seed_counts(run, added)} seeds."
         if added
         else "",
-        "Values are means of the seeds' own values, and ± gives their standard deviation. "
+        "Values are means of the seeds' own metrics, and standard deviations are over the seeds. "
         "Single labels' curves and calibration are of the first seed."
         if several
         else "",

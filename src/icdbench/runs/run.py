@@ -200,7 +200,7 @@ class Run:
 
         The columns are ``rank``, ``name`` (as `scores` and ``compare`` take it), ``title``, the
         suite's metric, ``low`` and ``high`` (its 95% interval), and every other metric. With
-        several seeds, values are means over them.
+        several seeds, values are means over them, and ``sd`` is that of the suite's metric.
         """
         cells, lead = self.ranked(), self.suite.stats.metric
         rows = self.intervals
@@ -220,6 +220,10 @@ class Run:
                 "high": column(lead, "high"),
             }
         )
+        seeds = self.seed_results
+        if not seeds.empty:
+            seeds = seeds[(seeds["split"] == self.headline_split) & (seeds["metric"] == lead)]
+            table["sd"] = seeds.groupby(CELL_COLUMNS)["value"].std().reindex(cells).to_numpy()
         metrics = dict.fromkeys([*MACRO_METRICS, *rows["metric"]])
         return table.assign(**{metric: column(metric) for metric in metrics})
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import ceil, isnan
+from typing import Generic, TypeVar
 
 from icdbench.evaluation.catalogue import ALL
+from icdbench.runs.records import Cell
 from icdbench.runs.rows import DIGITS
 from icdbench.stats.comparison import Comparison, name_of_test
 from icdbench.stats.confidence_set import confidence_set, pair_tests
@@ -13,14 +15,16 @@ from icdbench.stats.question import Answer, answer_of, drawing_for
 
 ADJUSTMENT = "model confidence set"
 
+Model = TypeVar("Model", Entrant, Cell)
+
 
 @dataclass(frozen=True)
-class BestSet:
+class BestSet(Generic[Model]):
     """The leader of some models, and those that are not significantly worse.
 
     Attributes
     ----------
-    ranked : list of Entrant
+    ranked : list of Entrant, or of Cell within one run
         The distinct models that have a value, best first.
     comparisons : dict
         The leader's `Comparison` with each other model that could be tested.
@@ -28,27 +32,32 @@ class BestSet:
         A sentence on the test.
     """
 
-    ranked: list[Entrant]
-    comparisons: dict[Entrant, Comparison] = field(default_factory=dict)
+    ranked: list[Model]
+    comparisons: dict[Model, Comparison] = field(default_factory=dict)
     description: str = "No test was possible."
 
     @property
-    def best(self) -> Entrant | None:
+    def best(self) -> Model | None:
         return self.ranked[0] if self.ranked else None
 
     @property
-    def members(self) -> list[Entrant]:
-        """The models that could be the best."""
-        return [entrant for entrant in self.ranked if not self.worse(entrant)]
+    def members(self) -> list[Model]:
+        """The models that could be the best, the leader first."""
+        return [model for model in self.ranked if not self.worse(model)]
 
-    def worse(self, entrant: Entrant) -> bool:
-        """Whether an `entrant` is significantly worse than the best."""
-        return entrant in self.comparisons and self.comparisons[entrant].significant
+    @property
+    def runner_up(self) -> Comparison | None:
+        """The leader against the second."""
+        return self.comparisons.get(self.ranked[1]) if len(self.ranked) > 1 else None
+
+    def worse(self, model: Model) -> bool:
+        """Whether a `model` is significantly worse than the best."""
+        return model in self.comparisons and self.comparisons[model].significant
 
 
 def could_be_best(
     entrants: Sequence[Entrant], metric: str | None, label: str = ALL, split: str | None = None
-) -> BestSet:
+) -> BestSet[Entrant]:
     """Find the model confidence set, which allows for the leader being known only afterwards.
 
     Parameters

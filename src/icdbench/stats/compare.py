@@ -5,7 +5,6 @@ every pair, which holds whichever is picked.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 from math import isnan
@@ -16,7 +15,7 @@ from icdbench.errors import InputError
 from icdbench.evaluation.catalogue import ALL
 from icdbench.runs.records import CV, Cell, belongs
 from icdbench.runs.run import Run
-from icdbench.stats.best import could_be_best
+from icdbench.stats.best import BestSet, could_be_best
 from icdbench.stats.comparison import Comparison
 from icdbench.stats.differences import Difference
 from icdbench.stats.entrants import Entrant
@@ -77,50 +76,13 @@ def compare(
     return comparison
 
 
-@dataclass(frozen=True)
-class Standings:
-    """Which of a run's models could be the best.
-
-    Attributes
-    ----------
-    ranked : list of Cell
-        The distinct models that have a value, best first.
-    comparisons : dict
-        The leader's `Comparison` with each other model that could be tested.
-    description : str
-        A sentence on the test.
-    """
-
-    ranked: list[Cell]
-    comparisons: dict[Cell, Comparison]
-    description: str
-
-    @property
-    def best(self) -> Cell | None:
-        return self.ranked[0] if self.ranked else None
-
-    @property
-    def members(self) -> list[Cell]:
-        """The models that could be the best, the leader first."""
-        return [cell for cell in self.ranked if not self.worse(cell)]
-
-    @property
-    def runner_up(self) -> Comparison | None:
-        """The leader against the second."""
-        return self.comparisons.get(self.ranked[1]) if len(self.ranked) > 1 else None
-
-    def worse(self, cell: Cell) -> bool:
-        """Whether the leader is significantly better than this cell."""
-        return cell in self.comparisons and self.comparisons[cell].significant
-
-
 def against_best(
     run: Run,
     metric: str | None = None,
     label: str = ALL,
     split: str | None = None,
     cells: list[Cell] | None = None,
-) -> Standings:
+) -> BestSet[Cell]:
     """The model confidence set of `cells` of one cohort, by default all of the whole cohort's.
 
     The other parameters are those of `compare`.
@@ -130,14 +92,14 @@ def against_best(
 
 
 @lru_cache(maxsize=32)
-def _standings(question: Question, cells: tuple[Cell, ...]) -> Standings:
+def _standings(question: Question, cells: tuple[Cell, ...]) -> BestSet[Cell]:
     run = question.run
     wanted = {run.computation(cell) for cell in cells}
     repeats = [cell for cell in run.cells if run.computation(cell) in wanted and cell not in cells]
     entrants = [Entrant(run, cell) for cell in [*cells, *repeats]]
     found = could_be_best(entrants, question.metric_name, question.label, question.split)
     comparisons = {entrant.cell: comparison for entrant, comparison in found.comparisons.items()}
-    return Standings([entrant.cell for entrant in found.ranked], comparisons, found.description)
+    return BestSet([entrant.cell for entrant in found.ranked], comparisons, found.description)
 
 
 class _AllPairs:
