@@ -10,11 +10,14 @@ import pandas as pd
 from icdbench.audit.disagreements import disagreements
 from icdbench.audit.ranking import Cut, best, rank, shortlist
 from icdbench.audit.record import Record
-from icdbench.audit.worklist import IDS, MORE_SPECIFIC, NO_NOTE, Worklist
-from icdbench.interpret.explaining import Quote
+from icdbench.audit.worklist import IDS, MORE_SPECIFIC, NO_NOTE, UNSUPPORTED, Worklist
+from icdbench.interpret.explaining import NO_QUOTE, Quote
 from icdbench.interpret.flags import apply_weights
 from icdbench.pipeline.note_places import find_notes
 from icdbench.pipeline.notes import Notes
+
+# Below this probability, a word that speaks for a code seldom has anything to do with it.
+_UNRELATED = 0.03
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,11 @@ def _request(pairs: pd.DataFrame, notes: Notes) -> Request:
 def _explained(pairs: pd.DataFrame, quotes: list[Quote], auditor: Auditor) -> pd.DataFrame:
     """The pairs with their evidence, and their probability given its flags."""
     flags = [quote.flags for quote in quotes]
+    is_unrelated = (pairs["finding"] == UNSUPPORTED) & (pairs["probability"] < _UNRELATED)
+    quotes = [
+        NO_QUOTE if unrelated and not quote.flags else quote  # a denial is worth showing
+        for quote, unrelated in zip(quotes, is_unrelated, strict=True)
+    ]
     return pairs.assign(
         probability=apply_weights(pairs["probability"].to_numpy(), flags, auditor.flag_weights),
         quote=pd.Series(quotes, pairs.index, object),

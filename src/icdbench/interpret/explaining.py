@@ -30,6 +30,9 @@ class Quote(NamedTuple):
     evidence: str
 
 
+NO_QUOTE = Quote(-1, -1, [], "", [], "")
+
+
 class TermWeights:
     """Explains a linear model of terms by what each word adds to a label's margin.
 
@@ -112,7 +115,7 @@ def quote_evidence(
     quotes = []
     for note, found in find_evidence(model, texts, rows, labels, stock):
         if found is None:
-            quotes.append(Quote(-1, -1, [], "", [], ""))
+            quotes.append(NO_QUOTE)
         else:
             words, flags, excerpt = ", ".join(found.words), note.flags(found), note.excerpt(found)
             quotes.append(Quote(found.start, found.end, found.marks, words, flags, excerpt))
