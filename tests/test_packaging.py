@@ -19,7 +19,7 @@ def test_the_wheel_and_sdist_hold_templates_and_word_lists_and_no_shared_data(tm
         archives = [{Path(n).name for n in names} for names in (wheel.namelist(), sdist.getnames())]
         assert "icdbench/report/templates/report.tex" in wheel.namelist()
     package = [path for path in (ROOT / "src").rglob("*.*") if "__pycache__" not in path.parts]
-    needed = {path.name for path in [*package, *(ROOT / "reports/templates").iterdir()]}
+    needed = {path.name for path in [*package, *(ROOT / "reports/templates").rglob("*.*")]}
     forbidden = {path.name for path in (shared / "data").rglob("*.*")} | {"asah.csv"}
     for names in archives:
         assert needed | {"LICENSE", "wordnet30_LICENSE.txt"} <= names

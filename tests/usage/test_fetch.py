@@ -63,6 +63,8 @@ def corpus(monkeypatch):
             files |= texts
         for kind in "DPX":
             name, content = f"{split}/{split}{kind}.tsv", f"{split}1-1\ti10\n".encode()
+            if kind == "X":
+                content = f"{split}1-1\tDIAGNOSTICO\ti10\tx\t0 1\n".encode()
             files[name] = content
             if split == "test":
                 monkeypatch.setitem(codiesp_files._PUBLISHED_ROWS, name, 1)

@@ -20,7 +20,7 @@ from icdbench.classifiers.recommended.settings import Switches
 _PLAUSIBLE = logit(0.004)  # the blend's log odds from which the trees are asked too
 _FEWEST_OF_A_KIND = 200  # true pairs and wrong ones, for trees to be worth fitting
 _MOST_PAIRS = 150_000
-_EVEN_SHARE = 1000  # with this many true pairs, the trees count as much as the blend
+_EVEN_SHARE = 500  # with this many true pairs, the trees count as much as the blend
 
 
 class Ranker(NamedTuple):

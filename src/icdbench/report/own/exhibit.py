@@ -40,6 +40,12 @@ def check_file_name(path: Path, is_figure: bool) -> None:
 class Exhibit:
     """A table or figure for a paper. A notebook shows it as it is.
 
+    Parameters
+    ----------
+    artefact : Table or Figure
+    stamp : str
+        The line that says where the numbers are from, and whether they are synthetic.
+
     Attributes
     ----------
     title, caption : str

@@ -2,6 +2,7 @@
 
 from icdbench.evaluation.catalogue import MACRO_METRICS
 from icdbench.report.artefacts import Column, Missing, Row, Table
+from icdbench.report.headline import is_full_code
 from icdbench.report.lookup import cells_of, comparison_frame, estimate, seed_sd
 from icdbench.report.methods import seeds_note
 from icdbench.report.numbers import UNDEFINED, over_sd, p_value, with_interval
@@ -19,8 +20,9 @@ def build(run: Run, reference: str) -> Table:
     if base is None:
         raise Missing(f"The run has no results for the classifier {reference}.")
     others = [cell for cell in cells if cell != base]
+    metrics = _metrics(run)
     found: dict[tuple[Cell, str], Comparison] = {}
-    for metric in MACRO_METRICS:
+    for metric in metrics:
         # The suite names the reference, so these pairs are chosen before any result is seen.
         family = compare_pairs(within_run(run, [(cell, base) for cell in others]), metric)
         found |= {(cell, metric): c for cell, c in zip(others, family, strict=True) if c}
@@ -30,7 +32,7 @@ def build(run: Run, reference: str) -> Table:
     rows: list[Row] = []
     for cell in [base, *others]:
         rows.append([run.title(cell)])
-        for metric in MACRO_METRICS:
+        for metric in metrics:
             rows[-1].append(over_sd(estimate(run, cell, metric).value, seed_sd(run, cell, metric)))
             tested = found.get((cell, metric))
             if tested:
@@ -39,7 +41,7 @@ def build(run: Run, reference: str) -> Table:
             else:
                 rows[-1] += ["", ""] if cell == base else [UNDEFINED, UNDEFINED]
     columns = [Column("Model", wrap=28)]
-    columns += [Column(t, heading(m)) for m in MACRO_METRICS for t in ("Value", "Δ (95% CI)", "p")]
+    columns += [Column(t, heading(m)) for m in metrics for t in ("Value", "Δ (95% CI)", "p")]
     first, test = next(iter(found.values())), name_of_test(found.values())
     caption = sentences(
         f"Metrics {scored_on(run)}. Δ is each model less {run.title(base)}. Test: {test}; "
@@ -47,3 +49,10 @@ def build(run: Run, reference: str) -> Table:
         seeds_note(run, cells),
     )
     return Table("Ablation", caption, columns, rows, comparison_frame(list(found.values())))
+
+
+def _metrics(run: Run) -> list[str]:
+    """Among thousands of rare labels, macro averages say little."""
+    if is_full_code(run):
+        return list(dict.fromkeys([run.suite.stats.metric, "f1_micro"]))
+    return MACRO_METRICS
