@@ -1,6 +1,7 @@
 """Time, memory and disk of `mimic4-icd10` on synthetic summaries, beside the forecast.
 
-Usage: python -m benchmarks.fullcode_scale FOLDER [SIZE...]. The files stay in FOLDER.
+Usage: python -m benchmarks.fullcode_scale FOLDER [SIZE...]. The files stay in FOLDER. The size
+"recommended" is "whole" with that model in place of `linear`.
 """
 
 import shutil
@@ -34,17 +35,18 @@ def gigabytes(folder):
 
 
 def main(folder, size):
+    model, size = ("recommended", "whole") if size == "recommended" else ("linear", size)
     notes, codes = SIZES[size]
     data, work = folder / size, folder / f"{size}-work"
     if not (data / "SYNTHETIC.json").exists():
         write_synthetic("summaries-mimic4", data, notes=notes, codes=codes, icd_version=10)
     shutil.rmtree(work, ignore_errors=True)
     settings = {"data.splits": data / "splits", "cohort.min_code_cases": 1}
-    options = ["--suite", "mimic4-icd10", "--data", data, "--classifier", "linear"]
+    options = ["--suite", "mimic4-icd10", "--data", data, "--classifier", model]
     options += [f"--set={name}={value}" for name, value in settings.items()]
 
     forecast = icdbench.dry_run(
-        "mimic4-icd10", data, classifiers=["linear"], settings=settings, cache=work / "forecast"
+        "mimic4-icd10", data, classifiers=[model], settings=settings, cache=work / "forecast"
     )
     print(f"{size}, forecast: {forecast.seconds:.0f} s, {forecast.megabytes / 1000:.1f} GB")
     seconds, memory = measure([*COMMAND, "run", *options, "--out", work / "run"])

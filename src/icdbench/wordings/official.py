@@ -25,7 +25,7 @@ _INESSENTIAL = re.compile(
     r"|\b(?:unspecified|specified|nos|nec|uncomplicated|approach|initial encounter)\b|'s\b"
     r"|via natural or artificial opening"
 )
-_WORD = re.compile(r"[^\W_]+")
+WORD = re.compile(r"[^\W_]+")
 _CHOICE = re.compile(r"(\w+) (?:and|or|and/or) (\w+)")
 _AFTER_EVERY_CODE = "~"
 _PCS_STEM = 4  # characters: the section, body system, operation and body part
@@ -94,7 +94,7 @@ def _names(code: Code) -> list[str]:
         return [titles[code.code]]
     if code.procedure and code.version == 10 and len(code.code) >= _PCS_STEM:
         below = [titles[each] for each in _starting_with(code)]
-        shared = set.intersection(*(set(_WORD.findall(title)) for title in below or [""]))
+        shared = set.intersection(*(set(WORD.findall(title)) for title in below or [""]))
         return [" ".join(sorted(shared - {"Open", "Percutaneous", "Device", "Substitute"}))]
     return []
 
@@ -129,5 +129,5 @@ def _variants(name: str) -> list[str]:
 
 def roots_of(text: str) -> Roots:
     """The distinct roots of a lower-case text, sorted."""
-    words = set(_WORD.findall(text)) - stop_words("nltk")
+    words = set(WORD.findall(text)) - stop_words("nltk")
     return tuple(sorted(set(map(root_of, words)) - {""}))

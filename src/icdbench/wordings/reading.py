@@ -16,12 +16,17 @@ _PAIRS_AT_ONCE = 2**19
 
 @dataclass(frozen=True, repr=False)
 class Reading:
-    """Some documents' `tokens`, numbered by `roots`, with the `status` and `phrase` of each."""
+    """Some documents' `tokens`, numbered by `roots`, with the `status` and `phrase` of each.
+
+    `word` has the number of each token among `words`, which are as the notes spell them.
+    """
 
     tokens: Tokens
     roots: list[str]
     status: np.ndarray
     phrase: np.ndarray
+    word: np.ndarray
+    words: list[str]
 
     @classmethod
     def of(cls, phrases: Phrases) -> "Reading":
@@ -37,7 +42,8 @@ class Reading:
         starts = np.append(0, np.cumsum(per_document)).astype(np.int64)
         tokens = Tokens(starts, root[has_root], np.repeat(phrases.sentence, lengths))
         phrase = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-        return cls(tokens, roots.tolist(), np.repeat(phrases.status, lengths), phrase)
+        status = np.repeat(phrases.status, lengths)
+        return cls(tokens, roots.tolist(), status, phrase, corpus.ids[has_root], corpus.words)
 
     @cached_property
     def lengths(self) -> np.ndarray:

@@ -29,7 +29,7 @@ _PSEUDO_DOCUMENTS_OF_A_STATUS = 3.0
 
 
 class Meanings(NamedTuple):
-    """For each root of some notes: its `senses` in a lexicon, its `learned_share`, its `side`."""
+    """Of some notes: each root's `senses` in a lexicon and `side`, each word's `learned_share`."""
 
     senses: Any
     learned_share: np.ndarray
@@ -49,21 +49,28 @@ class Dictionary:
         Training documents, by how well they match, whether the match is denied, and their label.
     side : ndarray of int8
         That of each wording's label.
+    words : ndarray of str
     learned_share : ndarray of float32
-        For each root, the share of its uses in training that were part of a learned wording.
+        The words of the learned wordings, and the share of each one's uses that were in those.
     """
 
     lexicon: Lexicon
     sources: np.ndarray
     tallies: np.ndarray
     side: np.ndarray
+    words: np.ndarray
     learned_share: np.ndarray
 
-    def look_up(self, roots: list[str], loosely: bool) -> Meanings:
-        """What the `roots` of some notes mean here."""
-        share = np.append(self.learned_share, np.float32(0))[self.lexicon.numbers(roots)]
+    def look_up(self, reading: Reading, loosely: bool) -> Meanings:
+        """What the roots and words of some notes mean here."""
+        roots, shares = reading.roots, self._shares
+        share = np.array([shares.get(word, 0) for word in reading.words], np.float32)
         sides = np.array([side_of(root) for root in roots], np.int8)
         return Meanings(self.lexicon.senses(roots, loosely), share, sides)
+
+    @cached_property
+    def _shares(self) -> dict[str, float]:
+        return dict(zip(self.words.tolist(), self.learned_share.tolist(), strict=True))
 
     @cached_property
     def support(self) -> np.ndarray:
@@ -97,14 +104,16 @@ def learn_dictionary(
     for label, roots, is_own in groundwork.official:
         counts[label, roots, OWN_TITLE if is_own else TITLE_BELOW] = 1
     training = set(rows.tolist())
-    counts.update(
-        (label, roots, MARKED) for row, label, roots in groundwork.marked if row in training
-    )
+    marked = [each for each in groundwork.marked if each.document in training]
+    counts.update((each.label, each.roots, MARKED) for each in marked)
+    learned = Counter(word for each in marked for word in each.words)
     if switches.inferred:
         spans = infer_spans(reading, rows, Y.tocsc(), groundwork.titled)
         for label, first, length in spans.tolist():
             run = reading.tokens.root[first : first + length].tolist()
             counts[label, tuple(sorted({reading.roots[root] for root in run})), INFERRED] += 1
+            if not marked:
+                learned.update(reading.words[word] for word in reading.word[first : first + length])
 
     numbers: dict[tuple[int, Roots], int] = {}
     places = [(numbers.setdefault(key[:2], len(numbers)), key[2]) for key in counts]
@@ -124,22 +133,17 @@ def learn_dictionary(
     parts, threads = reading.blocks(rows, Y.shape[1]), effective_n_jobs(None)
     shares = [parts[first::threads] for first in range(threads)]
     tallies = reduce(np.add, in_threads(tally_every, shares))
-    learned_share = _learned_share(lexicon, sources, reading, rows)
-    return Dictionary(lexicon, sources, tallies, groundwork.side[lexicon.label], learned_share)
+    side = groundwork.side[lexicon.label]
+    return Dictionary(lexicon, sources, tallies, side, *_shares(learned, reading, rows))
 
 
-def _learned_share(
-    lexicon: Lexicon, sources: np.ndarray, reading: Reading, rows: np.ndarray
-) -> np.ndarray:
-    times = sources[:, MARKED if sources[:, MARKED].any() else INFERRED]
-    learned = np.bincount(
-        lexicon.members, times.repeat(np.diff(lexicon.starts)), len(lexicon.roots)
-    )
+def _shares(learned: Counter[str], reading: Reading, rows: np.ndarray) -> tuple[Any, Any]:
+    """Some words, and the share of their uses in the documents `rows` that were `learned`."""
     is_training = np.isin(np.arange(len(reading.lengths)), rows).repeat(reading.lengths)
-    uses = np.bincount(reading.tokens.root[is_training], minlength=len(reading.roots))
-    numbers, used = lexicon.numbers(reading.roots), np.zeros(len(lexicon.roots))
-    used[numbers[numbers >= 0]] = uses[numbers >= 0]
-    return np.minimum(learned / (used + 1), 1).astype(np.float32)
+    counted = np.bincount(reading.word[is_training], minlength=len(reading.words))
+    uses = dict(zip(reading.words, counted.tolist(), strict=True))
+    shares = [min(times / (uses.get(word, 0) + 1), 1) for word, times in learned.items()]
+    return np.array(list(learned), str), np.array(shares, np.float32)
 
 
 @kernel(inline="always")

@@ -73,7 +73,7 @@ def sample_pairs(
     true_pairs = sum(Y[fold.rows].nnz for fold in folds)
     for stage, rows in folds:
         rows = rows[:: true_pairs // _ENOUGH_TRUE_PAIRS + 1]
-        meanings = stage.dictionary.look_up(reading.roots, switches.variants)
+        meanings = stage.dictionary.look_up(reading, switches.variants)
 
         def sample(block: np.ndarray, stage: FirstStage = stage, meanings: Any = meanings) -> Pairs:
             return _sample(

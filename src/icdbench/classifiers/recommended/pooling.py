@@ -103,7 +103,7 @@ def pool(
     places = (reading.status, starts[rows], starts[rows + 1])
     wordings = (lexicon.starts, dictionary.sources, dictionary.tallies, dictionary.trust)
     _describe(matches, best, places, wordings, features)
-    tokens = (reading.tokens.root, reading.phrase)
+    tokens = (reading.tokens.root, reading.word, reading.phrase)
     roots = (meanings.learned_share, meanings.side)
     _describe_context(matches, best, tokens, roots, dictionary.side, features)
     features[:, :, _OF_BEST : _OF_BEST + 2] = np.log1p(features[:, :, _OF_BEST : _OF_BEST + 2])
@@ -206,7 +206,7 @@ def _describe_context(
     features: np.ndarray,
 ) -> None:
     """A neighbour that is often part of a wording may make this another condition."""
-    root, phrase = tokens
+    root, word, phrase = tokens
     learned_share, side_of_root = roots
     for row in range(len(best)):
         for kind in range(_KINDS):
@@ -216,10 +216,10 @@ def _describe_context(
             first, last = match.first, match.last
             has_before = first > 0 and phrase[first - 1] == phrase[first]
             has_after = last + 1 < len(root) and phrase[last + 1] == phrase[last]
-            out[0] = learned_share[root[first - 1]] if has_before else _NO_NEIGHBOUR
-            out[1] = learned_share[root[last + 1]] if has_after else _NO_NEIGHBOUR
-            out[2] = learned_share[root[match.anchor]]
-            out[3] = min(learned_share[root[first]], learned_share[root[last]])
+            out[0] = learned_share[word[first - 1]] if has_before else _NO_NEIGHBOUR
+            out[1] = learned_share[word[last + 1]] if has_after else _NO_NEIGHBOUR
+            out[2] = learned_share[word[match.anchor]]
+            out[3] = min(learned_share[word[first]], learned_share[word[last]])
             own, near = side[match.wording], 0
             for token in range(max(first - _SIDE_REACH, 0), min(last + _SIDE_REACH + 1, len(root))):
                 if phrase[token] == phrase[match.anchor]:

@@ -115,8 +115,7 @@ class Scorer:
 
     def _prepared(self, phrases: Phrases) -> tuple[Documents, Meanings]:
         documents = prepare(phrases, self.vocabulary, self.switches)
-        roots = documents.reading.roots
-        return documents, self.stage.dictionary.look_up(roots, self.switches.variants)
+        return documents, self.stage.dictionary.look_up(documents.reading, self.switches.variants)
 
 
 def prepare(phrases: Phrases, vocabulary: Vocabulary, switches: Switches) -> Documents:

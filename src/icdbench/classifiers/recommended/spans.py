@@ -8,7 +8,7 @@ import numpy as np
 from icdbench.classifiers.recommended.groundwork import Marked
 from icdbench.errors import InputError
 from icdbench.wordings.lexicon import MOST_ROOTS
-from icdbench.wordings.official import roots_of
+from icdbench.wordings.official import WORD, roots_of
 
 
 def marked_wordings(texts: Any, spans: Any, n_labels: int) -> list[Marked]:
@@ -25,7 +25,8 @@ def marked_wordings(texts: Any, spans: Any, n_labels: int) -> list[Marked]:
         if not (is_known and 0 <= start <= end <= len(texts[row] or "")):
             raise InputError("One of `spans` lies outside its text, or names no row or label.")
         parts[row, label, mention].append(texts[row][start:end])
-    marked = [
-        Marked(*key[:2], roots_of(" ".join(words).casefold())) for key, words in parts.items()
-    ]
+    marked = []
+    for (row, label, _), pieces in parts.items():
+        text = " ".join(pieces).casefold()
+        marked.append(Marked(row, label, roots_of(text), WORD.findall(text)))
     return [each for each in marked if 0 < len(each.roots) <= MOST_ROOTS]
