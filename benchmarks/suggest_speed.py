@@ -51,15 +51,8 @@ if __name__ == "__main__":
     shutil.rmtree(work, ignore_errors=True)
 
     real, large = work / "codiesp", work / "large"
-    time_command(
-        "audit --full-codes, CodiEsp",
-        "audit",
-        "--full-codes",
-        "--data",
-        arguments.codiesp,
-        "--out",
-        real,
-    )
+    options = ["--full-codes", "--data", arguments.codiesp, "--out", real]
+    time_command("audit --full-codes, CodiEsp", "audit", *options)
     time_single_notes(real, arguments.codiesp)
     time_command(f"audit, {notes:,} notes", "audit", "--data", old, "--out", large)
     time_single_notes(large, new)
