@@ -68,11 +68,6 @@ def excluded_pairs(labels: Sequence[str]) -> np.ndarray:
     return np.array(sorted(pairs), np.int64).reshape(-1, 2)
 
 
-def conflicts(labels: Sequence[str]) -> np.ndarray:
-    """Pairs × 2 numbers of `labels` that do not go together, by either of the rules above."""
-    return np.unique(np.vstack([specific_pairs(labels), excluded_pairs(labels)]), axis=0)
-
-
 def standing_conflicts(labels: Sequence[str], Y: Any) -> np.ndarray:
     """Pairs × 2 labels that are not to be predicted together.
 
