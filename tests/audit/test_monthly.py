@@ -64,6 +64,11 @@ def test_an_uncoded_encounter_is_audited_and_not_learned_from(last_year):
     assert (last_year.coverage.documents, last_year.coverage.uncoded) == (201, 1)
 
 
+def test_the_folds_and_the_stored_model_share_one_reading_of_the_notes(last_year, computed):
+    steps = computed(last_year.run)
+    assert (steps.count("read phrases"), steps.count("fit: text + recommended")) == (1, 3)
+
+
 def test_training_encounters_are_left_out_under_any_ids_or_with_changed_notes(last_year, tmp_path):
     old = encounters(range(200), [(["M10.9"], [])]).assign(codes="I10")
     amended = old[:2].assign(text=old["text"][:2] + " Addendum.")

@@ -35,9 +35,13 @@ class FullFit:
     def __init__(self, suite: Suite, inputs: PlanInputs, model: Model, save: bool = True) -> None:
         self._plan, self._model = Plan(suite, inputs, save), model
         self._everything = Partition("all", inputs.task.own, {})
-        self.fit = self._plan.fit(model, self._everything)
+        # Where only the classifier learns, the plan of the folds reads the very same texts.
+        aggregation = self._plan.method("aggregation", model.aggregation)
+        learns_alone = model.embedding == TEXT and not aggregation.contract.learns
+        plan = Plan(suite, inputs) if learns_alone else self._plan
+        self.fit = plan.fit(model, self._everything)
         self.boilerplate = plan_boilerplate(inputs)
-        self.flag_weights = plan_flag_weights(self._plan, model, self._everything)
+        self.flag_weights = plan_flag_weights(plan, model, self._everything)
         self._state = Step("store the model", fitting.saved_state, fit=self.fit)
         self._digests = Step(
             "digest the notes", training_digests, Cost(0.1), note_set=inputs.note_sets[0]
