@@ -207,6 +207,11 @@ def _label_rules(run: Run) -> str:
         unseen = (
             "Labels with no training document were never ranked or predicted, so count as misses."
         )
+        if run.suite.labels.with_named:
+            unseen += (
+                " Official codes whose titles match a note are the exception: those were labels, "
+                "and were scored like any other, whether or not a document has them."
+            )
     return f"{scored} {unseen}"
 
 

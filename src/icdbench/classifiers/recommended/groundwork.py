@@ -19,7 +19,7 @@ _VAGUENESS = 2.0  # added to a title's weight, so that a title of common words s
 
 
 class Marked(NamedTuple):
-    """The roots and words of a span that the training data gives as evidence of a document's label."""
+    """A span that the training data gives as evidence of a document's label."""
 
     document: int
     label: int
