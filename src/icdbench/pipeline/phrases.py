@@ -8,7 +8,7 @@ from icdbench.datasets.note_set import NoteSet
 from icdbench.pipeline.features import Features, join_notes
 from icdbench.pipeline.merging import Merged, kept_notes
 from icdbench.text.cuts import CueRules, Cuts, find_cuts
-from icdbench.text.phrases import Phrases, ReadTexts
+from icdbench.text.phrases import ReadTexts
 
 
 def cut(note_sets: list[NoteSet], merged: Merged | None, part: int, parts: int) -> Cuts:
@@ -21,4 +21,4 @@ def cut(note_sets: list[NoteSet], merged: Merged | None, part: int, parts: int) 
 def read(note_sets: list[NoteSet], merged: Merged | None, cuts: list[Cuts]) -> Features:
     """The documents as text, with their phrases."""
     joined = join_notes(note_sets, merged, None)
-    return replace(joined, X=ReadTexts(joined.X, Phrases.of(joined.X, Cuts.joined(cuts))))
+    return replace(joined, X=ReadTexts.of(joined.X, Cuts.joined(cuts)))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 
@@ -80,12 +79,13 @@ class Corpus:
 
     def alone(self) -> "Corpus":
         """These documents as if no others had been tokenised with them: nothing is shared."""
-        packed = self._packed()
-        ids, used = pd.factorize(packed.ids)
+        ids, ends = _gather(self.ids, self.starts, self.ends), np.cumsum(self.lengths)
+        used = _renumber(ids, len(self.words))
         kept_terms, term_of = np.unique(self.term_of[used], return_inverse=True)
-        return replace(
-            packed,
-            ids=ids.astype(np.int32),
+        return Corpus(
+            ids=ids,
+            starts=np.append(0, ends)[:-1],
+            ends=ends,
             words=[self.words[word] for word in used.tolist()],
             terms=[self.terms[term] for term in kept_terms.tolist()],
             term_of=term_of.astype(np.int32),
@@ -183,3 +183,16 @@ def _gather(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray
             gathered[position] = word
             position += 1
     return gathered
+
+
+@kernel()
+def _renumber(ids: np.ndarray, n_words: int) -> np.ndarray:
+    """Number the words of `ids` in order of appearance, in place. Returns their old numbers."""
+    new, old, found = np.full(n_words, -1, np.int32), np.empty(n_words, np.int32), 0
+    for position in range(len(ids)):
+        word = ids[position]
+        if new[word] < 0:
+            new[word], old[found] = found, word
+            found += 1
+        ids[position] = new[word]
+    return old[:found]

@@ -1,11 +1,12 @@
 """Notes as tokenised phrases."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from icdbench.text.batches import Texts, text_batches
 from icdbench.text.corpus import Corpus
@@ -27,18 +28,20 @@ class Phrases:
     def of(cls, texts: Sequence[str], cuts: Cuts) -> "Phrases":
         """Tokenise some `texts` between their `cuts`."""
         sentence = np.cumsum(cuts.ends_sentence, dtype=np.int32) - cuts.ends_sentence
-        document = np.repeat(np.arange(len(texts)), cuts.counts)
+        document = np.repeat(np.arange(len(texts), dtype=np.int32), cuts.counts)
         return cls(tokenise(pieces(texts, cuts)), cuts.status, sentence, document, len(texts))
 
     def take(self, rows: np.ndarray) -> "Phrases":
         """Those of some documents, just as if they had been read alone."""
-        edges = np.searchsorted(self.document, np.arange(self.n_documents + 1))
+        edges = np.searchsorted(self.document, np.arange(self.n_documents + 1, dtype=np.int32))
         counts = np.diff(edges)[rows]
-        document = np.repeat(np.arange(len(rows)), counts)
-        kept = np.arange(len(document)) + (edges[rows] - np.cumsum(counts) + counts)[document]
-        is_new = np.diff(self.sentence[kept], prepend=-1).astype(bool)
-        is_new |= np.diff(document, prepend=-1).astype(bool)
-        sentence = np.cumsum(is_new, dtype=np.int32) - 1
+        document = np.repeat(np.arange(len(rows), dtype=np.int32), counts)
+        kept = np.repeat(edges[rows] - np.cumsum(counts) + counts, counts)
+        kept += np.arange(len(kept))
+        sentence = self.sentence[kept]
+        is_new = (sentence[1:] != sentence[:-1]) | (document[1:] != document[:-1])
+        sentence[:1] = 0
+        np.cumsum(is_new, out=sentence[1:])
         return Phrases(
             self.corpus.take(kept).alone(), self.status[kept], sentence, document, len(rows)
         )
@@ -48,18 +51,33 @@ class Phrases:
 class ReadTexts(Sequence[str]):
     """Texts that come with their `phrases`, so that no fold has to read them again."""
 
-    texts: list[str]
-    phrases: Phrases
+    # All that were read, and which of them these are: nothing is copied until it is asked for.
+    all_texts: pa.ChunkedArray
+    all_phrases: Phrases
+    rows: np.ndarray
+
+    @classmethod
+    def of(cls, texts: Sequence[str], cuts: Cuts) -> "ReadTexts":
+        """From some `texts`, and their `cuts` by the present rules."""
+        packed = pa.chunked_array(text_batches(texts), pa.large_string())
+        return cls(packed, Phrases.of(texts, cuts), np.arange(len(texts)))
+
+    @property
+    def phrases(self) -> Phrases:
+        """The texts' tokens, phrase by phrase."""
+        return self.all_phrases.take(self.rows)
 
     def __len__(self) -> int:
-        return len(self.texts)
+        return len(self.rows)
 
     def __getitem__(self, row: Any) -> Any:
-        return self.texts[row]
+        if isinstance(row, slice):
+            return self.take(row)
+        return self.all_texts[int(self.rows[row])].as_py()
 
-    def take(self, rows: np.ndarray) -> "ReadTexts":
+    def take(self, rows: np.ndarray | slice) -> "ReadTexts":
         """Some of the texts."""
-        return ReadTexts([self.texts[row] for row in rows], self.phrases.take(rows))
+        return replace(self, rows=self.rows[rows])
 
 
 def read_phrases(texts: Texts, rules: CueRules) -> Phrases:

@@ -13,11 +13,10 @@ from icdbench.classifiers.recommended.groundwork import Groundwork
 from icdbench.classifiers.recommended.inferring import infer_spans
 from icdbench.classifiers.recommended.settings import Switches
 from icdbench.compiling import kernel
-from icdbench.text.cuts import AFFIRMED, HISTORY
 from icdbench.wordings.lexicon import Lexicon
 from icdbench.wordings.matching import find_matches
 from icdbench.wordings.official import Roots
-from icdbench.wordings.reading import Reading
+from icdbench.wordings.reading import Reading, is_denied
 from icdbench.wordings.roots import side_of
 
 OWN_TITLE, TITLE_BELOW, MARKED, INFERRED = SOURCES = range(4)
@@ -139,8 +138,11 @@ def learn_dictionary(
 
 def _shares(learned: Counter[str], reading: Reading, rows: np.ndarray) -> tuple[Any, Any]:
     """Some words, and the share of their uses in the documents `rows` that were `learned`."""
-    is_training = np.isin(np.arange(len(reading.lengths)), rows).repeat(reading.lengths)
-    counted = np.bincount(reading.word[is_training], minlength=len(reading.words))
+    counted = np.zeros(len(reading.words), np.int64)
+    for row in rows:
+        np.add.at(
+            counted, reading.word[reading.tokens.starts[row] : reading.tokens.starts[row + 1]], 1
+        )
     uses = dict(zip(reading.words, counted.tolist(), strict=True))
     shares = [min(times / (uses.get(word, 0) + 1), 1) for word, times in learned.items()]
     return np.array(list(learned), str), np.array(shares, np.float32)
@@ -152,12 +154,6 @@ def tier_of(match: Any) -> int:
     if match.is_whole:
         return 1 if match.is_covered else 0
     return 2 if match.coverage > 0.72 else 3
-
-
-@kernel(inline="always")
-def is_denied(status: int) -> int:
-    """1 for a mention that is negated, or about a relative."""
-    return 0 if status in (AFFIRMED, HISTORY) else 1
 
 
 @kernel(nogil=True)

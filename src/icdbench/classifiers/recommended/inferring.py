@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from icdbench.compiling import kernel
-from icdbench.text.cuts import FAMILY, NEGATED
-from icdbench.wordings.reading import Reading
+from icdbench.wordings.reading import Reading, is_denied
 
 _LONGEST = 3
 _ALL_CASES = 100_000  # bounds the work: with many labels, each is judged by some of its cases
@@ -36,7 +35,7 @@ def infer_spans(reading: Reading, rows: np.ndarray, Y: Any, titled: Any) -> np.n
     runs = _LONGEST * int(reading.lengths[rows].sum())
     bits = int(np.clip(np.log2(runs + 1) + 2, 8, 25))
     most_cases = max(_ALL_CASES // Y.shape[1], _FEWEST_CASES)
-    tokens = (*reading.tokens, (reading.status == NEGATED) | (reading.status == FAMILY))
+    tokens = (*reading.tokens, reading.status)
     cases = (Y.indptr.astype(np.int64), rows[Y.indices].astype(np.int64))
     titles = (titled.indptr.astype(np.int64), titled.indices.astype(np.int64), titled.data)
     return _infer(tokens, rows.astype(np.int64), cases, titles, titled.shape[1], bits, most_cases)
@@ -45,11 +44,11 @@ def infer_spans(reading: Reading, rows: np.ndarray, Y: Any, titled: Any) -> np.n
 @kernel(nogil=True)
 def _runs(tokens: tuple, document: int, bits: int) -> np.ndarray:
     """Tokens × lengths: the slot of the run that starts there, or 0 if it leaves the sentence."""
-    starts, root, sentence, is_denied = tokens
+    starts, root, sentence, status = tokens
     start, stop = starts[document], starts[document + 1]
     slots = np.zeros((stop - start, _LONGEST), np.int32)
     for first in range(start, stop):
-        key = np.uint64(is_denied[first]) << np.uint64(28)  # a denied run counts as another
+        key = np.uint64(is_denied(status[first]) << 28)  # a denied run counts as another
         for last in range(first, min(first + _LONGEST, stop)):
             if sentence[last] != sentence[first]:
                 break

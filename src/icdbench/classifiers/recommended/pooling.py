@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from icdbench.classifiers.recommended.dictionary import Dictionary, Meanings, is_denied, tier_of
+from icdbench.classifiers.recommended.dictionary import Dictionary, Meanings, tier_of
 from icdbench.compiling import kernel
 from icdbench.text.cuts import FAMILY, HISTORY, NEGATED
 from icdbench.wordings.matching import NAMING_COVERAGE
-from icdbench.wordings.reading import Reading
+from icdbench.wordings.reading import Reading, is_denied
 
 KINDS = ("official", "marked", "inferred")
 # For each kind of wording: the first are of its best match, and the last four of all its matches.
