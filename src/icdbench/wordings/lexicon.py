@@ -29,6 +29,8 @@ class Lexicon:
         Wording ``i`` has the roots ``members[starts[i]:starts[i + 1]]``, the weightiest first.
     label : ndarray of int32
         Of each wording.
+    is_strict : ndarray of bool
+        Whether a wording counts only where a sentence has all its roots, which is far less work.
     """
 
     roots: np.ndarray
@@ -36,10 +38,15 @@ class Lexicon:
     starts: np.ndarray
     members: np.ndarray
     label: np.ndarray
+    is_strict: np.ndarray
 
     @classmethod
     def of(
-        cls, wordings: Sequence[Sequence[str]], labels: Sequence[int], weights: "pd.Series"
+        cls,
+        wordings: Sequence[Sequence[str]],
+        labels: Sequence[int],
+        weights: pd.Series,
+        is_strict: np.ndarray | None = None,
     ) -> "Lexicon":
         """From each wording's distinct roots, its label, and the `weights` by root."""
         lengths = np.fromiter(map(len, wordings), np.int32, len(wordings))
@@ -49,7 +56,8 @@ class Lexicon:
         order = np.lexsort((-weight[members], np.repeat(np.arange(len(lengths)), lengths)))
         starts = np.append(0, np.cumsum(lengths)).astype(np.int32)
         members = members[order].astype(np.int32)
-        return cls(roots.astype(str), weight, starts, members, np.array(labels, np.int32))
+        strict = np.zeros(len(lengths), bool) if is_strict is None else is_strict
+        return cls(roots.astype(str), weight, starts, members, np.array(labels, np.int32), strict)
 
     def __len__(self) -> int:
         return len(self.label)
@@ -58,7 +66,8 @@ class Lexicon:
     def anchored(self) -> sparse.csr_array:
         """Roots × wordings. A wording is looked for only where one of its weightiest roots is."""
         wording = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
-        is_anchor = np.arange(len(wording)) - self.starts[wording] < _ANCHORS
+        anchors = np.where(self.is_strict[wording], 1, _ANCHORS)
+        is_anchor = np.arange(len(wording)) - self.starts[wording] < anchors
         entries = (np.ones(is_anchor.sum(), bool), (self.members[is_anchor], wording[is_anchor]))
         return sparse.csr_array(entries, (len(self.roots), len(self)))
 

@@ -10,6 +10,7 @@ from icdbench.wordings.lexicon import MOST_ROOTS, Lexicon
 
 NAMING_COVERAGE = 0.7  # from this on, a note names a code that training never showed
 _WHOLE = 0.97  # above this, a root is neither misspelt nor apart from the others
+NEAR_COVERAGE = 0.72
 _LEAST_COVERAGE = 0.5
 _REACH = 10  # tokens; in a note without punctuation, distant words must not add up to a title
 _PER_GAP = 0.04  # the credit that a root loses for each token that stands between
@@ -53,7 +54,7 @@ def find_matches(
         np.asarray(rows, np.int64),
         (senses.indptr.astype(np.int32), senses.indices.astype(np.int32), senses.data),
         (anchored.indptr.astype(np.int32), anchored.indices.astype(np.int32)),
-        (lexicon.starts, lexicon.members, lexicon.weight),
+        (lexicon.starts, lexicon.members, lexicon.weight, lexicon.is_strict),
     )
 
 
@@ -63,14 +64,15 @@ def _match(
 ) -> np.ndarray:
     starts, token_root, sentence = tokens
     anchor_starts, anchor_wordings = anchored
-    wording_starts, members, weight = wordings
+    wording_starts, members, weight, is_strict = wordings
     matches, found = np.empty(1024, MATCH), 0
     # For each root, its latest and its next place in the list of the document's senses.
     behind, ahead = np.full(len(weight), -1, np.int32), np.full(len(weight), -1, np.int32)
     used = np.empty(MOST_ROOTS, np.int32)
     for document in range(len(rows)):
         start, stop = starts[rows[document]], starts[rows[document] + 1]
-        token, root, likeness = _list_senses(token_root, start, stop, senses)
+        listed = _list_senses(token_root, start, stop, senses)
+        token, root, _ = listed
         following = np.empty(len(root), np.int32)
         for i in range(len(root) - 1, -1, -1):
             following[i], ahead[root[i]] = ahead[root[i]], i
@@ -87,29 +89,22 @@ def _match(
                 n_used, is_whole = 0, True
                 for m in range(begin, end):
                     member = members[m]
-                    credit, far, chosen = 0.0, 0.0, -1
-                    for j in (behind[member], ahead[member]):
-                        if j < 0:
-                            continue
-                        far = max(far, likeness[j] * _ELSEWHERE)
-                        distance = abs(token[j] - here)
-                        if distance <= _REACH and sentence[token[j]] == sentence[here]:
-                            own = likeness[j] * (
-                                1 - _PER_GAP * max(distance - (end - begin - 1), 0)
-                            )
-                            if own > credit:
-                                credit, chosen = own, token[j]
-                    if m == begin and member != root[i] and chosen >= 0:
-                        total = -1.0  # it is found at its first anchor
+                    places = (behind[member], ahead[member])
+                    credit, far, chosen = _nearest(places, listed, sentence, here, end - begin)
+                    is_found_elsewhere = m == begin and member != root[i] and chosen >= 0
+                    if is_found_elsewhere or (is_strict[wording] and chosen < 0):
+                        total = 0.0
                         break
                     total += weight[member]
                     near += weight[member] * credit
-                    anywhere += weight[member] * max(credit, far)
+                    anywhere += weight[member] * far
                     is_whole &= credit > _WHOLE
                     if chosen >= 0:
                         used[n_used] = chosen
                         n_used += 1
                 if total <= 0 or anywhere < _LEAST_COVERAGE * total:
+                    continue
+                if is_strict[wording] and near < NEAR_COVERAGE * total:
                     continue
                 if found == len(matches):
                     matches = np.concatenate((matches, np.empty(found, MATCH)))
@@ -133,6 +128,28 @@ def _match(
         for i in range(len(root)):
             behind[root[i]] = -1
     return matches[:found]
+
+
+@kernel(inline="always")
+def _nearest(
+    places: tuple, listed: tuple, sentence: np.ndarray, here: int, size: int
+) -> tuple[float, float, int]:
+    """Of a root's two `places` around the token `here`: its credit near, anywhere, and its token.
+
+    Tokens that may be the other roots of a wording of this `size` cost nothing.
+    """
+    token, _, likeness = listed
+    near, anywhere, chosen = 0.0, 0.0, -1
+    for place in places:
+        if place < 0:
+            continue
+        anywhere = max(anywhere, likeness[place] * _ELSEWHERE)
+        distance = abs(token[place] - here)
+        if distance <= _REACH and sentence[token[place]] == sentence[here]:
+            credit = likeness[place] * (1 - _PER_GAP * max(distance - size + 1, 0))
+            if credit > near:
+                near, chosen = credit, token[place]
+    return near, max(near, anywhere), chosen
 
 
 @kernel(nogil=True)

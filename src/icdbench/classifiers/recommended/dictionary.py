@@ -14,7 +14,7 @@ from icdbench.classifiers.recommended.inferring import infer_spans
 from icdbench.classifiers.recommended.settings import Switches
 from icdbench.compiling import kernel
 from icdbench.wordings.lexicon import Lexicon
-from icdbench.wordings.matching import find_matches
+from icdbench.wordings.matching import NEAR_COVERAGE, find_matches
 from icdbench.wordings.official import Roots
 from icdbench.wordings.reading import Reading, is_denied
 from icdbench.wordings.roots import side_of
@@ -119,7 +119,10 @@ def learn_dictionary(
     sources = np.zeros((len(numbers), len(SOURCES)), np.int32)
     sources[tuple(np.array(places, np.int64).reshape(-1, 2).T)] = list(counts.values())
     labels = [label for label, _ in numbers]
-    lexicon = Lexicon.of([roots for _, roots in numbers], labels, groundwork.weights)
+    is_only_inferred = ~sources[:, :INFERRED].any(axis=1)
+    lexicon = Lexicon.of(
+        [roots for _, roots in numbers], labels, groundwork.weights, is_only_inferred
+    )
     senses = lexicon.senses(reading.roots, switches.variants)
 
     def tally_every(parts: list[slice]) -> np.ndarray:
@@ -153,7 +156,7 @@ def tier_of(match: Any) -> int:
     """0 for a whole match that no longer one covers, 1 if one does, 2 if near, 3 if partial."""
     if match.is_whole:
         return 1 if match.is_covered else 0
-    return 2 if match.coverage > 0.72 else 3
+    return 2 if match.coverage > NEAR_COVERAGE else 3
 
 
 @kernel(nogil=True)

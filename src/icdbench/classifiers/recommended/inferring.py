@@ -4,6 +4,7 @@ For each label of a document, the run of up to three words is chosen that best t
 the other documents. Words of the label's titles need less proof.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ _ALL_CASES = 100_000  # bounds the work: with many labels, each is judged by som
 _FEWEST_CASES = 200
 _PSEUDO_DOCUMENTS = 4.0
 _TITLE_PRIOR = 0.5
+_LEAST_PRECISION = 0.01
 _LEAST_LIFT = 2.0
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -56,6 +58,12 @@ def _runs(tokens: tuple, document: int, bits: int) -> np.ndarray:
             key *= _MIX
             slots[first - start, last - first] = max(key >> np.uint64(64 - bits), np.uint64(1))
     return slots
+
+
+@kernel(inline="always")
+def _chance(hits: float, expected: float) -> float:
+    """Poisson's probability of so many `hits`, where so many are `expected`."""
+    return math.exp(hits * math.log(expected + 1e-12) - expected - math.lgamma(hits + 1))
 
 
 @kernel(nogil=True)
@@ -118,7 +126,11 @@ def _infer(
                     # A sample of the cases proves only as much as its own size.
                     proof = (hits / scale + 1) / (hits / scale + 2)
                     is_telling = precision * (1 - rate) > _LEAST_LIFT * rate * (1 - precision)
-                    if is_telling and precision * proof > best:
+                    if not is_telling or precision < _LEAST_PRECISION or precision * proof <= best:
+                        continue
+                    # Among a document's many runs, some go with the label by chance alone.
+                    by_chance = _chance(hits / scale, others * rate / scale) * slots.size
+                    if untitled == 0 or by_chance < 1:
                         best, best_first, best_length = precision * proof, start + first, length
             if best_length:
                 spans[found, 0], spans[found, 1], spans[found, 2] = label, best_first, best_length

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from icdbench.classifiers.recommended.dictionary import Dictionary, Meanings, tier_of
+from icdbench.classifiers.recommended.dictionary import TIERS, Dictionary, Meanings, tier_of
 from icdbench.compiling import kernel
 from icdbench.text.cuts import FAMILY, HISTORY, NEGATED
 from icdbench.wordings.matching import NAMING_COVERAGE
@@ -155,7 +155,7 @@ def _choose(
             if merit > merits[row, kind]:
                 best[row, kind], merits[row, kind] = m, merit
             of_all = features[row, kind, _OF_BEST:]
-            if tier < 3 and match.first > counted_to[row, kind]:
+            if tier < TIERS - 1 and match.first > counted_to[row, kind]:
                 counted_to[row, kind] = match.last
                 of_all[0] += 1
                 of_all[1] += 1 - denied

@@ -79,7 +79,7 @@ def _is_sound(scorer: Scorer) -> bool:
     return all(
         [
             len(sizes) == len(lexicon) == len(dictionary.sources) == len(dictionary.tallies),
-            len(dictionary.side) == len(lexicon),
+            len(dictionary.side) == len(lexicon.is_strict) == len(lexicon),
             lexicon.starts[0] == 0 and lexicon.starts[-1] == len(lexicon.members),
             _all_below(sizes, MOST_ROOTS + 1),
             _all_below(lexicon.members, min(len(lexicon.roots), len(lexicon.weight))),
