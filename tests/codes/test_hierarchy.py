@@ -42,3 +42,9 @@ def test_excludes1_notes_give_pairs():
 
 def test_labels_that_are_not_codes_have_no_conflicts():
     assert standing_conflicts(["1", "2", "oncology"], sparse.eye_array(3).tocsr()).shape == (0, 2)
+
+
+def test_numbers_that_look_like_codes_have_no_conflicts():
+    labels = [str(number) for number in range(1, 2000, 3)]
+    assert less_specific("100", "1000")
+    assert not len(standing_conflicts(labels, sparse.eye_array(len(labels)).tocsr()))

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from icdbench.codes.lists import diagnosis_titles, stems
+from icdbench.codes.lists import diagnosis_titles, listed_stems, stems
 from icdbench.codes.parse import category
 from icdbench.codes.spelling import Code, codes_of_labels
 from icdbench.codes.tabular import headings
 
 _AFTER_EVERY_CODE = "~"
 _FEWEST_EXCEPTIONS = 5  # before coders are taken not to follow one-sided Excludes1 notes
+_LEAST_OFFICIAL = 0.8  # the share of the labels
 _VAGUE = re.compile(r"unspecified|not otherwise specified|without (?:mention of )?complication")
 _UNCOMPLICATED = re.compile(r"\buncomplicated\b")
 # The codes of these categories are different complaints, so one says nothing about another.
@@ -74,7 +75,11 @@ def standing_conflicts(labels: Sequence[str], Y: Any) -> np.ndarray:
     The hierarchy always holds, and so do Excludes1 notes by which two codes exclude each other.
     The one-sided notes hold unless the training labels `Y` break them at least half as often as
     chance would. CMS allows that for conditions that are unrelated, and the coders know best.
+
+    Labels that only happen to look like codes, such as 100 and 1000, have no conflicts.
     """
+    if np.mean([_is_official(code) for code in codes_of_labels(labels)]) < _LEAST_OFFICIAL:
+        return np.empty((0, 2), np.int64)
     excluded, n_labels = excluded_pairs(labels), len(labels)
     is_mutual = np.isin(excluded @ [n_labels, 1], excluded @ [1, n_labels])
     first, second = excluded[~is_mutual].T
@@ -84,6 +89,11 @@ def standing_conflicts(labels: Sequence[str], Y: Any) -> np.ndarray:
     if broken >= max(counts[first] @ counts[second] / Y.shape[0] / 2, _FEWEST_EXCEPTIONS):
         excluded = excluded[is_mutual]
     return np.unique(np.sort(np.vstack([specific_pairs(labels), excluded]), axis=1), axis=0)
+
+
+def _is_official(code: Code | None) -> bool:
+    """Whether a code is listed. A procedure's spelling leaves no doubt."""
+    return code is not None and (code.procedure or code.code in listed_stems(code.version))
 
 
 def _says_less(a: Code, b: Code) -> bool:

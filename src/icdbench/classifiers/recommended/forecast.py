@@ -12,4 +12,4 @@ def forecast(workload: Workload) -> Cost:
     tokens = workload.fitted * workload.tokens
     is_large = tokens > _FEWEST_TOKENS_FOR_THREADS
     per_token = 6e-6 + workload.labels * 6e-10 if is_large else 3e-5
-    return Cost(2 + tokens * per_token, 500 + tokens * 4e-5, _THREADS if is_large else 1)
+    return Cost(2 + tokens * per_token, 500 + tokens * 2.5e-5, _THREADS if is_large else 1)
