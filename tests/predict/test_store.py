@@ -1,7 +1,7 @@
 """format-1/ holds models of invented notes, as release 0.1.0 stored them, and their scores then.
 
-format-2/ holds the same models in that format. Later releases must open them, so never make
-them again.
+format-2/ holds the same models in that format, and a recommended model with wordings and trees.
+Later releases must open them, so never make them again.
 """
 
 import json
@@ -44,6 +44,13 @@ METHODS = {
 def test_each_format_gives_the_scores_that_it_gave(folder, name):
     found = score(STORED.with_name(folder) / f"{name}.npz", **METHODS[name])
     pd.testing.assert_frame_equal(found, pd.read_csv(STORED / f"{name}-scores.csv"), atol=1e-4)
+
+
+def test_a_model_with_wordings_gives_the_scores_that_it_gave():
+    folder = STORED.with_name("format-2")
+    found = score(folder / "wordings.npz", **METHODS["recommended"])
+    expected = pd.read_csv(folder / "wordings-scores.csv")
+    pd.testing.assert_frame_equal(found, expected, atol=1e-4, check_dtype=False)
 
 
 def test_a_model_of_format_1_keeps_the_cue_rules_that_it_was_fitted_with():

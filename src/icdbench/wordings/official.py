@@ -18,9 +18,10 @@ from icdbench.text.terms import stop_words
 from icdbench.wordings.lexicon import MOST_ROOTS
 from icdbench.wordings.roots import root_of
 
-# Words in brackets are optional by ICD convention, and what follows "without" is absent.
+# Words in brackets are optional in ICD, and what follows "without" or "except" is absent.
 _INESSENTIAL = re.compile(
-    r"\([^)]*\)|\[[^\]]*\]|\bwithout\b.*|,? not (?:elsewhere classified|otherwise specified)"
+    r"\([^)]*\)|\[[^\]]*\]|\b(?:without|except)\b.*"
+    r"|,? not (?:elsewhere classified|otherwise specified)"
     r"|\b(?:of |in )?unspecified (?:site|part|type|organism|side|cause|nature|behavior|region)s?\b"
     r"|\b(?:unspecified|specified|nos|nec|uncomplicated|approach|initial encounter)\b|'s\b"
     r"|via natural or artificial opening"

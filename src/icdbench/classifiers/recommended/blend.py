@@ -8,7 +8,8 @@ from icdbench.classifiers.recommended.held_out import Pairs
 from icdbench.classifiers.recommended.pooling import FEATURES, KINDS
 
 WORDINGS = len(KINDS) * len(FEATURES)  # the columns that come before those of the label
-NEVER = -16.0  # the log odds of a label that training never showed and the note does not name
+# The log odds of a code that training never showed and the note does not name: one among all.
+NEVER = -11.0
 _PENALTY = 5.0  # on a slope's departure from what was expected, per standard deviation
 _EXPECTED_OF_A_WORDING = {"trust": 1.5, "coverage": 0.5, "negated": -1.0, "family": -1.0}
 _MAX_STEPS = 50
