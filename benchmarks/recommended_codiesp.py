@@ -1,6 +1,6 @@
 """The recommended model on CodiEsp: ablations inside train, and evidence and calibration on dev.
 
-Usage: python -m benchmarks.recommended_codiesp CODIESP FOLDER [ablations|dev]. Runs stay in FOLDER.
+Usage: python -m benchmarks.recommended_codiesp CODIESP FOLDER [ablations|journals|dev].
 """
 
 import shutil
@@ -74,6 +74,23 @@ def ablations(codiesp, folder):
         print(f"\n{language}\n{board.round(4)}")
 
 
+def journals(codiesp, folder):
+    """Labels that have no titles and are subjects: each case's journal, if it has 14 cases."""
+    notes = pd.read_parquet(train_alone(codiesp, folder / "train-en", "en") / "notes.parquet")
+    journal = notes["note_id"].str[:10]
+    notes["codes"] = journal.where(journal.map(journal.value_counts()) >= 14, "")
+    switches = ("characters", "pairs", "topic", "cues")
+    models = {f"without-{name}": icdbench.Recommended(**{name: False}) for name in switches}
+    run = icdbench.run(
+        "codiesp",
+        notes,
+        classifiers={"recommended": "recommended"} | models,
+        settings={"data.code_system": "none", "labels.scheme": "as-given", "cohort.unit": "note"},
+        out=folder / "journals",
+    )
+    print(run.leaderboard.set_index("title")[["auroc_macro", "auprc_macro", "f1_macro"]].round(4))
+
+
 def dev(codiesp, folder):
     gold = mentions(next(codiesp.rglob("devX.tsv")))
     edges = gold["offsets"].str.findall(r"\d+").map(lambda found: sorted(map(int, found)))
@@ -139,6 +156,8 @@ def score_evidence(name, found, gold):
     )
 
 
+PARTS = {"ablations": ablations, "journals": journals, "dev": dev}
+
 if __name__ == "__main__":
-    for part in sys.argv[3:] or ["ablations", "dev"]:
-        {"ablations": ablations, "dev": dev}[part](Path(sys.argv[1]), Path(sys.argv[2]))
+    for part in sys.argv[3:] or PARTS:
+        PARTS[part](Path(sys.argv[1]), Path(sys.argv[2]))
