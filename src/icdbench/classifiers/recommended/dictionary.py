@@ -119,7 +119,7 @@ def learn_dictionary(
     sources = np.zeros((len(numbers), len(SOURCES)), np.int32)
     sources[tuple(np.array(places, np.int64).reshape(-1, 2).T)] = list(counts.values())
     labels = [label for label, _ in numbers]
-    is_only_inferred = ~sources[:, :INFERRED].any(axis=1)
+    is_only_inferred = sources[:, :INFERRED].sum(axis=1) == 0
     lexicon = Lexicon.of(
         [roots for _, roots in numbers], labels, groundwork.weights, is_only_inferred
     )
