@@ -95,7 +95,7 @@ def _sample(evidence: Evidence, rows: np.ndarray, truth: np.ndarray) -> Pairs:
     chance = np.minimum(_SAMPLED_PER_GUESS * guess + _SAMPLED_UNLIKELY / truth.shape[1], 1)
     chance[truth] = 1
     chance[(guess == 0) & (stage.counts == 0)] = 0  # these are never scored
-    # Drawn label by label, so that labels which are never scored do not shift the draws.
+    # Only possible pairs take a draw, so labels that are never scored do not shift the others.
     drawn = np.zeros(truth.shape, bool)
     possible = chance > 0
     drawn[possible] = (

@@ -51,8 +51,8 @@ class Scorer:
     def spans(self, texts: list[str], rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Pairs × 2: the characters of each pair's best wording or, failing that, word; or -1."""
         phrases = self._read(texts)
-        documents, meanings = self._prepared(phrases)
-        reading, every = documents.reading, np.arange(len(texts))
+        reading, every = Reading.of(phrases), np.arange(len(texts))
+        meanings = self.stage.dictionary.look_up(reading, self.switches.variants)
         spans = np.full((len(rows), 2), -1, np.int64)
         for part in reading.blocks(every, self.n_labels):
             matches, pooled = self.stage.matched(reading, every[part], meanings)
@@ -61,7 +61,7 @@ class Scorer:
             pairs, best = pairs[best >= 0], best[best >= 0]
             spans[pairs] = match_offsets(texts, reading, rows[pairs], matches[best])
         left = np.flatnonzero((spans[:, 0] < 0) & (self.stage.columns[labels] >= 0))
-        if len(left) and documents.matrices:
+        if len(left) and self.stage.word_weights:
             view = self.vocabulary.views(phrases, self.switches)[-1]
             coefficients = self.stage.word_weights[-1].coefficients
             terms = view.strongest_terms(coefficients, rows[left], self.stage.columns[labels[left]])
