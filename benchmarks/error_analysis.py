@@ -6,10 +6,8 @@ Usage: python -m benchmarks.error_analysis FOLDER. The files stay in FOLDER.
 import sys
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 import icdbench
+from benchmarks.fullcode_scale import write_scores
 from benchmarks.scale import measure
 from icdbench.datasets.synthetic import write_synthetic
 
@@ -23,22 +21,13 @@ COMMANDS = {
 }
 
 
-def write_scores(run, path):
-    """Scores that find about half of the codes, with as many false alarms."""
-    rows = np.flatnonzero(run.documents["split_all"] != "train")
-    scores = np.random.default_rng(0).random((len(rows), len(run.labels)), dtype=np.float32)
-    scores[run.sparse_truth[rows].nonzero()] **= 0.0015
-    table = pd.DataFrame(scores, columns=run.labels, copy=False)
-    table.insert(0, "document_id", run.documents["document_id"].to_numpy()[rows])
-    table.to_parquet(path, index=False)
-
-
 def make_run(folder):
     data = folder / "data"
     write_synthetic("summaries-mimic4", data, notes=NOTES, words=20, codes=CODES, icd_version=10)
     options = {"classifiers": ["majority"], "settings": SETTINGS, "with_report": False}
     run = icdbench.run("fullcode", data, out=folder / "run", jobs=1, **options)
-    write_scores(run, folder / "scores.parquet")
+    # These find about half of the codes, with as many false alarms.
+    write_scores(run, folder / "scores.parquet", power=0.0015)
     icdbench.add("made-up", folder / "scores.parquet", run, threshold=0.999)
 
 

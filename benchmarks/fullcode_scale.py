@@ -20,11 +20,14 @@ SIZES = {"whole": (122_279, 7_942), "few-notes": (12_228, 7_942), "few-codes": (
 COMMAND = [sys.executable, "-m", "icdbench"]
 
 
-def write_scores(run, path):
-    """Made-up scores of every scored document, in single precision as a GPU gives them."""
+def write_scores(run, path, power=0.01):
+    """Made-up scores of every scored document, in single precision as a GPU gives them.
+
+    The true pairs' random scores are raised to the `power`, so a lower one finds more of them.
+    """
     rows = np.flatnonzero(run.documents["split_all"] != "train")
     scores = np.random.default_rng(0).random((len(rows), len(run.labels)), dtype=np.float32)
-    scores[run.sparse_truth[rows].nonzero()] **= 0.01
+    scores[run.sparse_truth[rows].nonzero()] **= power
     table = pd.DataFrame(scores, columns=run.labels, copy=False)
     table.insert(0, "document_id", run.documents["document_id"].to_numpy()[rows])
     table.to_parquet(path, index=False)

@@ -1,7 +1,6 @@
 """Which codes say less than others, and which do not go together."""
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -10,12 +9,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from icdbench.codes.lists import diagnosis_titles, listed_stems, stems
+from icdbench.codes.lists import code_range, diagnosis_titles, listed_stems, stems
 from icdbench.codes.parse import category
 from icdbench.codes.spelling import Code, codes_of_labels
 from icdbench.codes.tabular import headings
 
-_AFTER_EVERY_CODE = "~"
 _FEWEST_EXCEPTIONS = 5  # before coders are taken not to follow one-sided Excludes1 notes
 _LEAST_OFFICIAL = 0.8  # the share of the labels
 _VAGUE = re.compile(r"unspecified|not otherwise specified|without (?:mention of )?complication")
@@ -62,8 +60,7 @@ def excluded_pairs(labels: Sequence[str]) -> np.ndarray:
     for name, number in listed:
         for stem in filter(headings().__contains__, stems(name)):
             for first, last in headings()[stem].excluded:
-                stop = bisect_left(names, last + _AFTER_EVERY_CODE)
-                for other, other_number in listed[bisect_left(names, first) : stop]:
+                for other, other_number in listed[code_range(names, first, last)]:
                     if not other.startswith(stem):
                         pairs.add((number, other_number))
     return np.array(sorted(pairs), np.int64).reshape(-1, 2)

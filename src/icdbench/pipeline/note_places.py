@@ -3,9 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from icdbench.pipeline.notes import Notes
-
-_BETWEEN_NOTES = len("\n\n")  # as `Notes.joined` joins them
+from icdbench.pipeline.notes import BETWEEN_NOTES, Notes
 
 
 def find_notes(
@@ -16,7 +14,7 @@ def find_notes(
     An offset of -1 gives the note -1, and the start 0.
     """
     kept = np.flatnonzero(notes.document >= 0)
-    lengths = pc.utf8_length(notes.text).to_numpy()[kept] + _BETWEEN_NOTES
+    lengths = pc.utf8_length(notes.text).to_numpy()[kept] + len(BETWEEN_NOTES)
     starts = np.append(0, np.cumsum(lengths))
     origins = starts[np.searchsorted(notes.document[kept], documents)]
     places = np.searchsorted(starts, origins + offsets, "right") - 1

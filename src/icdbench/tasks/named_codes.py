@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from icdbench.codes.lists import diagnosis_titles, procedure_titles
+from icdbench.codes.lists import PCS_STEM, diagnosis_titles, procedure_titles
 from icdbench.codes.settings import MAX_LABELS
 from icdbench.codes.spelling import Code, codes_of_labels, dotted
 from icdbench.errors import InputError
@@ -21,8 +21,6 @@ from icdbench.wordings.matching import NAMING_COVERAGE, find_matches
 from icdbench.wordings.official import wordings_of
 from icdbench.wordings.reading import Reading
 from icdbench.wordings.weighing import root_weights
-
-_PCS_STEM = 4
 
 
 def named_codes(
@@ -67,7 +65,7 @@ def _listed_like(labels: Sequence[str]) -> list[Code]:
         codes = set(procedure_titles(version) if procedure else diagnosis_titles(version))
         if procedure and version == 10:
             # A note names dozens of variants of one procedure, so only their stem is taken.
-            has_stems = any(code.procedure and len(code.code) == _PCS_STEM for code in known)
-            codes = {code[:_PCS_STEM] for code in codes if has_stems}
+            has_stems = any(code.procedure and len(code.code) == PCS_STEM for code in known)
+            codes = {code[:PCS_STEM] for code in codes if has_stems}
         listed += [Code(code, version, procedure) for code in sorted(codes)]
     return listed

@@ -1,7 +1,6 @@
 """The wordings that the classifications give their codes. Nothing here reads a note."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from icdbench.codes.groups import GROUPS, group_of
-from icdbench.codes.lists import diagnosis_titles, procedure_titles
+from icdbench.codes.lists import PCS_STEM, code_range, diagnosis_titles, procedure_titles
 from icdbench.codes.spelling import Code, codes_of_labels
 from icdbench.codes.tabular import headings
 from icdbench.text.terms import stop_words
@@ -28,8 +27,6 @@ _INESSENTIAL = re.compile(
 )
 WORD = re.compile(r"[^\W_]+")
 _CHOICE = re.compile(r"(\w+) (?:and|or|and/or) (\w+)")
-_AFTER_EVERY_CODE = "~"
-_PCS_STEM = 4  # characters: the section, body system, operation and body part
 
 Roots = tuple[str, ...]
 
@@ -93,7 +90,7 @@ def _names(code: Code) -> list[str]:
             return [heading.title, *heading.inclusions]
     if code.code in titles:
         return [titles[code.code]]
-    if code.procedure and code.version == 10 and len(code.code) >= _PCS_STEM:
+    if code.procedure and code.version == 10 and len(code.code) >= PCS_STEM:
         below = [titles[each] for each in _starting_with(code)]
         shared = set.intersection(*(set(WORD.findall(title)) for title in below or [""]))
         return [" ".join(sorted(shared - {"Open", "Percutaneous", "Device", "Substitute"}))]
@@ -109,7 +106,7 @@ def _below(label: str, code: Code | None) -> Iterator[Code]:
 
 def _starting_with(code: Code) -> list[str]:
     codes = listed_codes(code.version, code.procedure)
-    return codes[bisect_left(codes, code.code) : bisect_left(codes, code.code + _AFTER_EVERY_CODE)]
+    return codes[code_range(codes, code.code, code.code)]
 
 
 @cache
